@@ -1,0 +1,1 @@
+"""Weightless (VG-RAM) neural networks and active vision."""

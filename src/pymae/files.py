@@ -1,0 +1,49 @@
+"""Reading and writing users' files, so that a failure is named and loses nothing."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pymae.errors import PymaeError
+
+PathLike = str | os.PathLike[str]
+
+_PACKAGE = Path(__file__).parent
+# A wheel holds `architectures/` and `cdl/` inside the package; a checkout holds them at its root.
+BUNDLED = _PACKAGE if (_PACKAGE / "architectures").is_dir() else _PACKAGE.parents[1]
+
+
+@contextmanager
+def naming_failures(path: PathLike, action: str = "read") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PymaeError(f"{path}: cannot {action} it: {error.strerror or error}") from None
+
+
+def read_text(path: PathLike, limit: int) -> str:
+    """Bytes that are not UTF-8, such as Latin-1 accents in a comment, become U+FFFD."""
+    with naming_failures(path), Path(path).open(encoding="utf-8-sig", errors="replace") as file:
+        text = file.read(limit + 1)
+    if len(text) > limit:
+        raise PymaeError(f"{path}: the file is longer than the limit of {limit:,} characters")
+    if "\0" in text:
+        raise PymaeError(f"{path}: this is a binary or UTF-16 file; save it as UTF-8 text")
+    return text
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a draft to write, which takes the place of `path` only once it is whole."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex[:12]}{target.suffix}")
+    with naming_failures(path, "write"):
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

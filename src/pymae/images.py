@@ -1,0 +1,50 @@
+"""Image files as arrays: top row first, (height, width) or (height, width, 3) in RGB order."""
+
+from pathlib import Path
+
+import numpy as np
+
+from pymae.errors import PymaeError
+from pymae.files import PathLike, naming_failures, replacing
+
+
+def read_image(path: PathLike, *, stored_values: bool = False) -> np.ndarray:
+    """An 8-bit picture, turned upright; or with `stored_values`, the file's own numbers at full depth."""
+    import cv2
+
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    with naming_failures(path):
+        data = np.fromfile(path, np.uint8)
+    try:
+        image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+    except cv2.error:
+        image = None
+    if image is None:
+        raise PymaeError(f"{path}: this is not an image, or it is damaged or too large to decode")
+    if image.ndim == 3:
+        image = np.ascontiguousarray(image[..., 2::-1])
+    return image if stored_values else _eight_bit(image)
+
+
+def _eight_bit(image: np.ndarray) -> np.ndarray:
+    if image.dtype == np.uint8:
+        return image
+    # Cameras put 10 or 12 bits in a 16-bit file, so the brightest pixel tells the depth in use.
+    brightest = float(np.nanmax(image))
+    is_unit_range = image.dtype.kind == "f" and brightest <= 1
+    white = 1 if is_unit_range else 2 ** max(8, 2 * -(-int(min(brightest, 2**32)).bit_length() // 2)) - 1
+    return np.rint(np.nan_to_num(image * (255 / white)).clip(0, 255)).astype(np.uint8)
+
+
+def write_image(path: PathLike, image: np.ndarray) -> None:
+    """Write in the format that the file's extension names."""
+    import cv2
+
+    try:
+        encoded, data = cv2.imencode(Path(path).suffix, image[..., ::-1] if image.ndim == 3 else image)
+    except cv2.error:
+        encoded = False
+    if not encoded:
+        raise PymaeError(f"{path}: cannot write this image as '{Path(path).suffix}'; try .png")
+    with replacing(path) as draft:
+        draft.write_bytes(data.tobytes())
