@@ -1,0 +1,1 @@
+"""Vergence: turning two eyes onto one point."""
