@@ -38,7 +38,7 @@ class Evaluate(Node):
 class If(Node):
     condition: Expression
     then: Block
-    otherwise: Block
+    otherwise: Block = ()
 
 
 @dataclass(frozen=True)

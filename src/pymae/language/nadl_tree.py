@@ -129,8 +129,8 @@ class Connect(Node):
     source: Endpoint
     target: Endpoint
     synapses: Expression
-    distribution: Distribution | None
-    same_pattern: bool
+    distribution: Distribution | None = None
+    same_pattern: bool = False
 
 
 @dataclass(frozen=True)
@@ -171,7 +171,7 @@ class If(Node):
 
     condition: Expression
     then: Block
-    otherwise: Block
+    otherwise: Block = ()
 
 
 @dataclass(frozen=True)

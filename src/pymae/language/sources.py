@@ -6,7 +6,7 @@ from pathlib import Path
 from pymae.errors import PymaeError, Source
 from pymae.files import BUNDLED, PathLike, read_text
 
-MAX_SOURCE_CHARACTERS = 500_000
+MAX_SOURCE_CHARACTERS = 250_000
 
 
 def read_source(path: PathLike) -> Source:
