@@ -1,0 +1,1 @@
+"""Graph -> Network: wiring, memories, neuron kinds, stepping and saved files."""

@@ -1,0 +1,80 @@
+"""Calling registered functions: arguments in the form that they ask for, failures with their place."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pymae.engine.context import Context, Status, Variable
+from pymae.engine.layers import Layer
+from pymae.errors import PymaeError, SourceError, error_at
+from pymae.graph.model import Call, LayerName, VariableName
+from pymae.registry.catalogue import describe_failure
+from pymae.registry.definitions import Callback, Role
+from pymae.registry.signature import Parameter, Takes
+
+
+def invoke(
+    callback: Callback, parameters: Sequence[Parameter], values: Sequence[object], context: Context
+) -> Any:
+    """Call with `values` (numbers, strings, Layers, Variables), one for each of the bound `parameters`."""
+    asked_for = [_as_taken(value, slot.takes) for value, slot in zip(values, parameters, strict=True)]
+    positional, keywords = callback.signature.arrange(parameters, asked_for, context)
+    return guarded(callback.function, *positional, **keywords)
+
+
+def guarded(function: Callable[..., Any], /, *positional: Any, **keywords: Any) -> Any:
+    """Call a function that a user may have written; its failure becomes one line that names its place."""
+    try:
+        return function(*positional, **keywords)
+    except (PymaeError, MemoryError, BrokenPipeError):
+        raise
+    except Exception as error:
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        raise PymaeError(describe_failure(error, code.co_filename if code else repr(function))) from error
+
+
+def _as_taken(value: Any, takes: Takes) -> Any:
+    if isinstance(value, Layer):
+        if takes in (Takes.LAYER, Takes.INPUT):
+            return value
+        view = value.values.view()
+        view.flags.writeable = False  # an in-place edit would silently change the source layer
+        return view
+    if takes is Takes.INT or takes is Takes.FLOAT:
+        number = value.value if isinstance(value, Variable) else value
+        return int(number) if takes is Takes.INT else float(number)
+    return value
+
+
+class BoundCall:
+    """A call in the architecture, tied to one network's layers and variables."""
+
+    def __init__(self, call: Call, context: Context) -> None:
+        self.call, self.context = call, context
+        network = context.network
+        self.values = [
+            network.layers[value.name]
+            if isinstance(value, LayerName)
+            else network.variables[value.name]
+            if isinstance(value, VariableName)
+            else value
+            for value in call.values
+        ]
+
+    def __call__(self, status: Status = Status.SET_POSITION) -> None:
+        """Call it. What a filter returns is painted on its target; what a generator returns is shown."""
+        outer_status, self.context.status = self.context.status, status
+        try:
+            result = invoke(self.call.callback, self.call.parameters, self.values, self.context)
+            if result is None:
+                return
+            if self.call.role is Role.FILTER:
+                self.context.target.paint(result)
+            elif self.call.role is Role.GENERATOR:
+                self.context.input.show(result)
+        except SourceError:
+            raise
+        except PymaeError as error:
+            raise error_at(self.call.span, f"{self.call.callback.name}: {error}") from error.__cause__
+        finally:
+            self.context.status = outer_status

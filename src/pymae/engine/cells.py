@@ -1,0 +1,60 @@
+"""How each cell type is stored, and how pictures and numbers become cells. Batch axes may come first."""
+
+import numpy as np
+
+from pymae.graph.model import CellType
+
+ON = 255
+KEY_RANGE = 2**24
+FLOAT_KEYS = (np.arange(100) / 50 - 1).astype(np.float32)
+
+
+def dtype_of(cell_type: CellType) -> np.dtype:
+    special = {CellType.BLACK_AND_WHITE: np.uint8, CellType.FLOAT: np.float32}
+    return np.dtype(special.get(cell_type, np.int32))
+
+
+def pack_rgb(rgb: np.ndarray) -> np.ndarray:
+    """Red is the low byte."""
+    padded = np.zeros((*rgb.shape[:-1], 4), np.uint8)
+    padded[..., :3] = rgb if rgb.dtype == np.uint8 else _truncated(rgb).clip(0, 255)
+    return padded.view(np.int32)[..., 0]
+
+
+def to_values(cells: np.ndarray, cell_type: CellType) -> np.ndarray:
+    """Cells as users see them: a view, in which colours have a last axis of R, G and B."""
+    return cells[..., None].view(np.uint8)[..., :3] if cell_type.is_colour else cells
+
+
+def to_cells(values: np.ndarray, cell_type: CellType, *, rgb: bool) -> np.ndarray:
+    """Colour becomes grey by the channel mean, grey becomes colour by repeating, and floats truncate."""
+    if cell_type.is_colour:
+        return pack_rgb(values) if rgb else (_truncated(values) & 0xFF) * 0x010101
+    if rgb:
+        values = (values[..., 0].astype(np.float32) + values[..., 1] + values[..., 2]) / 3
+    if cell_type is CellType.BLACK_AND_WHITE:
+        is_mask = values.max(axis=(-2, -1), keepdims=True) <= 1
+        on = np.where(is_mask, values > 0.5, values > 128)
+        return on * np.uint8(ON)
+    return values.astype(np.float32, copy=False) if cell_type is CellType.FLOAT else _truncated(values)
+
+
+def convert_cells(cells: np.ndarray, source: CellType, target: CellType) -> np.ndarray:
+    if source == target or (source.is_colour and target.is_colour):
+        return cells
+    return to_cells(to_values(cells, source), target, rgb=source.is_colour)
+
+
+def random_cells(random: np.random.Generator, shape: tuple[int, ...], cell_type: CellType) -> np.ndarray:
+    if cell_type is CellType.BLACK_AND_WHITE:
+        return random.integers(0, 2, shape, np.uint8) * np.uint8(ON)
+    if cell_type is CellType.FLOAT:
+        return random.choice(FLOAT_KEYS, shape) * np.float32(KEY_RANGE)
+    return random.integers(0, KEY_RANGE, shape, np.int32)
+
+
+def _truncated(values: np.ndarray) -> np.ndarray:
+    if values.dtype.kind == "f":
+        with np.errstate(invalid="ignore"):
+            return values.astype(np.int32)
+    return values.astype(np.int32, copy=False)

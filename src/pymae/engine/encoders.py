@@ -1,0 +1,99 @@
+"""How synapses become bits: each encoder turns batches of its sources' cells into packed patterns."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from pymae.engine.callbacks import guarded
+from pymae.engine.cells import FLOAT_KEYS
+from pymae.engine.wiring import Wiring
+from pymae.errors import PymaeError
+from pymae.graph.model import CellType
+from pymae.kernels import gather, patterns
+
+Batches = Sequence[np.ndarray]
+"""(samples, height, width) cells of each source, in the wiring's order."""
+Encoder = Callable[[Batches], np.ndarray]
+
+
+def make_encoder(wiring: Wiring) -> Encoder:
+    rule = wiring.layer.kind.bits
+    if callable(rule):
+        return _by_function(wiring, rule)
+    if rule == "keyed":
+        return _keyed(wiring)
+    return _comparing(wiring, gather.LessThanNext if rule == "less_than_next" else gather.LessThanFirst)
+
+
+def flat_buffer(batches: Batches, dtype: type[np.generic] | None = None) -> np.ndarray:
+    """The buffer that a wiring's offsets point into, by default in the narrowest type that holds it."""
+    samples = len(batches[0])
+    parts = [np.zeros((samples, 1), np.uint8), *(batch.reshape(samples, -1) for batch in batches)]
+    return np.concatenate(parts, axis=1, dtype=dtype or _narrowest(batches), casting="unsafe")
+
+
+def _narrowest(batches: Batches) -> type[np.generic]:
+    if any(batch.dtype.kind == "f" for batch in batches):
+        return np.float32
+    fit_in_bytes = all(batch.dtype == np.uint8 or batch.view(np.uint32).max() < 256 for batch in batches)
+    return np.uint8 if fit_in_bytes else np.int32
+
+
+def _keyed(wiring: Wiring) -> Encoder:
+    """The default neuron: a bit is 1 when its cell falls in the same band as its key, or above a float key."""
+    assert wiring.keys is not None
+    sensitivities = [wiring.sensitivity(source) for source in wiring.sources]
+    low = np.ones(wiring.offsets.shape, np.uint8)
+    high = low.copy()
+    source_of = np.maximum(np.searchsorted(wiring.starts, wiring.offsets, "right") - 1, 0)
+    for index, sensitivity in enumerate(sensitivities):
+        mine = (source_of == index) & wiring.is_used
+        bands = _bands(wiring.keys[mine], sensitivity)
+        low[mine], high[mine] = (bands + 1, 255) if sensitivity is CellType.FLOAT else (bands, bands)
+    in_range = gather.InRange(wiring.offsets, low, high)
+    return lambda batches: in_range(flat_buffer(list(map(_bands, batches, sensitivities)), np.uint8))
+
+
+def _bands(cells: np.ndarray, sensitivity: CellType) -> np.ndarray:
+    if sensitivity is CellType.FLOAT:
+        return np.searchsorted(FLOAT_KEYS, cells)
+    whole = cells.astype(np.int32, copy=False)
+    if sensitivity is CellType.GREY:
+        return whole.astype(np.uint8) >> 5
+    if sensitivity is CellType.BLACK_AND_WHITE:
+        return whole.astype(np.uint8) >> 7
+    return (whole >> 7 & 1) | (whole >> 14 & 2) | (whole >> 21 & 4)
+
+
+def _comparing(wiring: Wiring, comparison: Callable[..., Callable[[np.ndarray], np.ndarray]]) -> Encoder:
+    """Minchinton neurons. Unused slots repeat the first synapse: that closes the ring and adds only zeros."""
+
+    def padded(table: np.ndarray) -> np.ndarray:
+        is_ragged = wiring.counts.min() < table.shape[1]
+        return np.where(wiring.is_used, table, table[:, :1]) if is_ragged else table
+
+    if wiring.keys is None:
+        compare = comparison(padded(wiring.offsets))
+        return lambda batches: compare(flat_buffer(batches))
+    weigh_and_compare = comparison(padded(wiring.offsets), padded(wiring.keys).astype(np.int32))
+    return lambda batches: weigh_and_compare(flat_buffer(batches, np.int32))
+
+
+def _by_function(wiring: Wiring, to_bits: Callable[[np.ndarray], Any]) -> Encoder:
+    """A plug-in's kind: its function gets one sample's (neurons, synapses) values and returns as many bits."""
+
+    def encode_one(cells: np.ndarray) -> np.ndarray:
+        bits = np.asarray(guarded(to_bits, cells[wiring.offsets]))
+        if bits.shape != wiring.offsets.shape:
+            raise PymaeError(
+                f"the neuron kind '{wiring.layer.kind.name}' must return one bit for each synapse, "
+                f"shape {wiring.offsets.shape}, not {bits.shape}"
+            )
+        return patterns.pack((bits.astype(bool) & wiring.is_used)[None])
+
+    def encode(batches: Batches) -> np.ndarray:
+        wide = np.float32 if _narrowest(batches) is np.float32 else np.int32
+        return np.concatenate([encode_one(cells) for cells in flat_buffer(batches, wide)])
+
+    return encode

@@ -1,0 +1,200 @@
+"""Python's `train` and `forward`: whole batches pushed through a network in the order that data flows."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pymae.engine.cells import dtype_of, to_values
+from pymae.engine.layers import Input, Layer, as_numbers
+from pymae.errors import PymaeError
+from pymae.graph.model import CellType, FilterSpec
+from pymae.graph.order import Step, flow_order, has_loop, reads, reads_whole_image, writes
+
+if TYPE_CHECKING:
+    from pymae.engine.network import Network
+
+_MOST_SAMPLES_AT_ONCE = 256
+_MOST_CELLS_AT_ONCE = 2**24
+
+
+def assign(network: "Network", name: str, values: ArrayLike) -> None:
+    layer = network.layer(name)
+    array = as_numbers(values, name)
+    _check_range(layer, array)
+    _put(network, layer, array)
+
+
+def train(network: "Network", samples: Mapping[str, ArrayLike]) -> range:
+    learners = [name for name, population in network.populations.items() if population.can_learn]
+    if not learners:
+        raise PymaeError("no layer can learn: one needs both a `connect` to it and an `associate`")
+    given = _checked(network, samples)
+    steps = flow_order(network.graph, learners, teachers=True)
+    teachers = {network.graph.teachers[name] for name in learners}
+    _require_answers(network, given, teachers - set(map(writes, (s for s in steps if s not in learners))))
+    needed = teachers.union(*(reads(network.graph, step) for step in steps))
+    first = network.example_count
+    for chunk in _chunks(network, given, steps, "Training"):
+        examples = network.example_count + np.arange(chunk.size)
+        network.example_count += chunk.size
+        for step in steps:
+            if isinstance(step, str) and step in learners:
+                network.populations[step].learn(chunk.cells_of, examples)
+                # A layer that is its own teacher already shows the answer that it has just stored.
+                if step not in needed or network.graph.teachers[step] == step:
+                    continue
+            chunk.run(step)
+    return range(first, network.example_count)
+
+
+def forward(
+    network: "Network", samples: Mapping[str, ArrayLike], outputs: Iterable[str] | None
+) -> dict[str, np.ndarray]:
+    given = _checked(network, samples)
+    steps = flow_order(network.graph)
+    names = _default_outputs(network, steps) if outputs is None else outputs
+    layers = {name: network.layer(name) for name in names}
+    count = _sample_count(given)
+    results = {layer.name: np.empty((count, *layer.shape), layer.cells.dtype) for layer in layers.values()}
+    for chunk in _chunks(network, given, steps, "Recalling"):
+        for step in steps:
+            chunk.run(step)
+        for name, result in results.items():
+            result[chunk.start : chunk.start + chunk.size] = chunk.cells_of(name)
+    return {name: to_values(results[layer.name], layer.type) for name, layer in layers.items()}
+
+
+class _Chunk:
+    """A run of samples on their way through the steps. Layers that no sample changes keep their cells."""
+
+    def __init__(self, network: "Network", given: Mapping[str, np.ndarray], start: int, size: int) -> None:
+        self.start, self.size = start, size
+        self._network = network
+        self._given = {name: batch[start : start + size] for name, batch in given.items()}
+        self._cells: dict[str, np.ndarray] = {}
+
+    def cells_of(self, name: str) -> np.ndarray:
+        layer = self._network.layers[name]
+        if name not in self._cells and name in self._given:
+            if _takes_any_size(self._network, layer):
+                self._cells[name] = np.stack([self._load(name, i).cells.copy() for i in range(self.size)])
+            else:
+                self._cells[name] = layer.as_cells(self._given[name]).astype(dtype_of(layer.type), copy=False)
+        return self._cells.get(name, np.broadcast_to(layer.cells, (self.size, *layer.shape)))
+
+    def run(self, step: Step) -> None:
+        if isinstance(step, FilterSpec):
+            self._run_filter(step)
+        elif self._network.populations[step].is_connected:
+            self._cells[step] = self._network.populations[step].answer(self.cells_of).cells
+
+    def finish(self) -> None:
+        """Leave the network showing the last sample."""
+        for name in {*self._given, *self._cells}:
+            self._load(name, self.size - 1)
+
+    def _run_filter(self, step: FilterSpec) -> None:
+        target = self._network.layers[step.target]
+        results = np.empty((self.size, *target.shape), dtype_of(target.type))
+        for index in range(self.size):
+            for name in step.call.layers:
+                self._load(name, index)
+            self._network.filters[step.name]()
+            results[index] = target.cells
+        self._cells[step.target] = results
+        self._given.pop(step.target, None)
+
+    def _load(self, name: str, index: int) -> Layer:
+        layer = self._network.layers[name]
+        if name in self._given and (isinstance(layer, Input) or name not in self._cells):
+            _put(self._network, layer, self._given[name][index])
+        elif name in self._cells:
+            layer.cells[...] = self._cells[name][index]
+        return layer
+
+
+def _chunks(
+    network: "Network", given: Mapping[str, np.ndarray], steps: list[Step], task: str
+) -> Iterator[_Chunk]:
+    count = _sample_count(given)
+    cells = sum(layer.size for layer in network.graph.layers.values())
+    size = max(1, min(_MOST_SAMPLES_AT_ONCE, _MOST_CELLS_AT_ONCE // max(1, cells)))
+    if count > 1 and _samples_interact(network, steps, training=task == "Training"):
+        size = 1
+    for start in range(0, count, size):
+        chunk = _Chunk(network, given, start, min(size, count - start))
+        yield chunk
+        chunk.finish()
+        if count > size:
+            network.console.progress(task, start + chunk.size, count)
+        network.console.pulse()
+
+
+def _samples_interact(network: "Network", steps: list[Step], *, training: bool) -> bool:
+    """Whether a sample's result can depend on the one before, so that they must go through one by one."""
+    graph = network.graph
+    read = {name for step in steps for name in reads(graph, step)}
+    recalls_while_learning = training and any(graph.teachers.get(name, name) != name for name in read)
+    return recalls_while_learning or has_loop(graph, steps)
+
+
+def _checked(network: "Network", samples: Mapping[str, ArrayLike]) -> dict[str, np.ndarray]:
+    given = {network.layer(name).name: as_numbers(batch, name) for name, batch in samples.items()}
+    for name, batch in given.items():
+        layer = network.layers[name]
+        if batch.ndim == 0:
+            raise PymaeError(f"'{name}' needs one entry for each sample, not a single number")
+        _check_range(layer, batch)
+        if len(batch) and not (_takes_any_size(network, layer) and batch.ndim > 2):
+            layer.as_cells(batch[:1])
+    if len({len(batch) for batch in given.values()}) > 1:
+        lengths = ", ".join(f"'{name}' has {len(batch)}" for name, batch in given.items())
+        raise PymaeError(f"the numbers of samples differ: {lengths}")
+    return given
+
+
+def _require_answers(network: "Network", given: Mapping[str, np.ndarray], painted: set[str]) -> None:
+    if given and painted and not painted & given.keys():
+        raise PymaeError(f"the samples hold no answers to learn; add {sorted(painted)[0]!r}")
+
+
+def _sample_count(given: Mapping[str, np.ndarray]) -> int:
+    return next(map(len, given.values()), 1)
+
+
+def _default_outputs(network: "Network", steps: list[Step]) -> list[str]:
+    graph = network.graph
+    read = {name for step in steps for name in reads(graph, step)}
+    layers = [name for name in map(writes, steps) if name in network.populations or name not in read]
+    return [*layers, *(output.name for output in graph.outputs.values() if output.layer in layers)]
+
+
+def _takes_any_size(network: "Network", layer: Layer) -> bool:
+    return isinstance(layer, Input) and reads_whole_image(network.graph, layer.name)
+
+
+def _put(network: "Network", layer: Layer, values: np.ndarray) -> None:
+    if isinstance(layer, Input) and values.ndim >= 2 and _takes_any_size(network, layer):
+        layer.show(values)
+    else:
+        layer.paint(values)
+
+
+def _check_range(layer: Layer, values: np.ndarray) -> None:
+    """Refuse what would silently turn into other numbers."""
+    if values.dtype.itemsize < 4 or not values.size:
+        return
+    low, high = values.min(), values.max()
+    if not np.isfinite([low, high]).all():
+        raise PymaeError(f"the values for '{layer.name}' include NaN or infinity")
+    if layer.type in (CellType.FLOAT, CellType.BLACK_AND_WHITE):
+        return
+    if low < -(2**31) or high >= 2**31:
+        raise PymaeError(f"'{layer.name}' holds 32-bit numbers, and {max(low, high, key=abs)} is too large")
+    if values.dtype.kind == "f" and low >= -1 and high <= 1 and (values != np.trunc(values)).any():
+        raise PymaeError(
+            f"'{layer.name}' holds whole numbers, so these fractions would all become 0; "
+            "scale them to 0..255, or declare it with greyscale_float outputs"
+        )

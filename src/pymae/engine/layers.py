@@ -1,0 +1,141 @@
+"""The live grids of cells: layers, and inputs with their source image and gaze. Arrays are top row first."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pymae.engine.cells import ON, dtype_of, to_cells, to_values
+from pymae.errors import PymaeError
+from pymae.graph.model import CellType, LayerSpec
+
+_T = TypeVar("_T")
+
+
+class Layer:
+    def __init__(self, spec: LayerSpec) -> None:
+        self.spec = spec
+        self.name, self.type, self.shape = spec.name, spec.type, spec.shape
+        self._cells = np.zeros(spec.shape, dtype_of(spec.type))
+
+    @property
+    def cells(self) -> np.ndarray:
+        """The stored (height, width) array, colours packed into ints. Write into it in place."""
+        return self._cells
+
+    @property
+    def values(self) -> np.ndarray:
+        """A view of the cells in which colours are (height, width, 3)."""
+        return to_values(self.cells, self.type)
+
+    def paint(self, values: ArrayLike) -> None:
+        """Set every cell from a number, an (R, G, B) colour, or an array of the layer's shape."""
+        self.cells[...] = self.as_cells(as_numbers(values, self.name)[None])[0]
+
+    def as_cells(self, batch: np.ndarray) -> np.ndarray:
+        """Turn a batch of what `paint` takes into (samples, height, width) cells."""
+        shape = batch.shape[1:]
+        if shape == () and self.type is CellType.BLACK_AND_WHITE:
+            batch = (batch != 0) * ON
+        if shape == () or (shape == (3,) and self.type.is_colour):
+            batch = batch[:, None, None]
+        elif shape not in (self.shape, (*self.shape, 3)):
+            raise PymaeError(
+                f"'{self.name}' is {self.spec.width} wide and {self.spec.height} high, "
+                f"so it takes an array of shape {self.shape}, not {shape}"
+            )
+        cells = to_cells(batch, self.type, rgb=batch.ndim == 4)
+        return cells if cells.shape[1:] == self.shape else np.broadcast_to(cells, (len(batch), *self.shape))
+
+
+class Input(Layer):
+    """A layer that is a window onto a source image of any size. Retinas sample the image around the gaze."""
+
+    def __init__(self, spec: LayerSpec) -> None:
+        super().__init__(spec)
+        self._image = np.zeros(spec.shape, np.uint8)
+        self._derived: dict[Hashable, Any] = {}
+        self._origin = (0, 0)
+        self._cells_are_stale = False
+        self.upward_gaze: tuple[float, float] = (0, 0)
+        """The gaze as NADL and CDL count it, with y growing upward."""
+
+    @property
+    def image(self) -> np.ndarray:
+        """The whole source image: (height, width) or (height, width, 3)."""
+        return self._image
+
+    def show(self, image: ArrayLike) -> None:
+        """Replace the source image, keeping the gaze and the window where they are."""
+        picture = as_numbers(image, self.name)
+        if picture.ndim < 2 or picture.shape[2:] not in ((), (3,)) or not picture.size:
+            raise PymaeError(
+                f"'{self.name}' takes an image of shape (height, width) or (height, width, 3), "
+                f"not {picture.shape}"
+            )
+        self._image = picture.copy()
+        self._derived = {}
+        self._cells_are_stale = True
+
+    def paint(self, values: ArrayLike) -> None:
+        super().paint(values)
+        self.show(self.values)
+        self._origin = (0, 0)
+        self._cells_are_stale = False
+
+    def derived(self, key: Hashable, compute: Callable[[np.ndarray], _T]) -> _T:
+        """`compute(image)`, remembered until the image changes."""
+        if key not in self._derived:
+            self._derived[key] = compute(self._image)
+        return self._derived[key]
+
+    def flip(self, y: float) -> float:
+        """Turn a row counted from the top into NADL's and CDL's upward y, or back."""
+        return len(self._image) - 1 - y
+
+    @property
+    def gaze(self) -> tuple[float, float]:
+        """(x, y) in the image, with y counted from the top."""
+        return self.upward_gaze[0], self.flip(self.upward_gaze[1])
+
+    @gaze.setter
+    def gaze(self, point: tuple[float, float]) -> None:
+        self.upward_gaze = float(point[0]), float(self.flip(point[1]))
+
+    @property
+    def origin(self) -> tuple[int, int]:
+        """The image pixel under the window's bottom left cell, with y growing upward."""
+        return self._origin
+
+    @origin.setter
+    def origin(self, corner: tuple[int, int]) -> None:
+        self._cells_are_stale |= tuple(corner) != self._origin
+        self._origin = int(corner[0]), int(corner[1])
+
+    @property
+    def cells(self) -> np.ndarray:
+        # Cut out only on demand: an eye that is read through a retina moves often and never needs it.
+        if self._cells_are_stale:
+            self._cells_are_stale = False
+            self._cut_window()
+        return self._cells
+
+    def _cut_window(self) -> None:
+        left, top = self._origin[0], len(self._image) - self._origin[1] - self.spec.height
+        bottom, right = max(0, top + self.spec.height), max(0, left + self.spec.width)
+        seen = self._image[max(0, top) : bottom, max(0, left) : right]
+        self._cells[...] = 0
+        if seen.size:
+            window = self._cells[max(0, -top) :, max(0, -left) :][: seen.shape[0], : seen.shape[1]]
+            window[...] = to_cells(seen, self.type, rgb=seen.ndim == 3)
+
+
+def as_numbers(values: ArrayLike, name: str) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise PymaeError(f"the arrays given for '{name}' differ in shape") from None
+    if array.dtype.kind not in "biuf":
+        raise PymaeError(f"'{name}' holds numbers, not {array.dtype.name} values")
+    return array

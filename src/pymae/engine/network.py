@@ -1,0 +1,232 @@
+"""The Network: a graph's live layers, neurons and callbacks, and the steps that scripts and Python drive."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pymae.engine import flow, storage
+from pymae.engine.callbacks import BoundCall, invoke
+from pymae.engine.cells import random_cells
+from pymae.engine.context import Console, Context, Status, Variable
+from pymae.engine.gaze import follow_gaze
+from pymae.engine.layers import Input, Layer
+from pymae.engine.population import Population
+from pymae.engine.randomness import stream
+from pymae.engine.wiring import Wiring, draw_wiring
+from pymae.errors import PymaeError, Source, did_you_mean
+from pymae.files import PathLike
+from pymae.graph.model import Call, Graph, InputSpec, NeuronLayerSpec
+from pymae.language.sources import read_source
+from pymae.registry.decorators import HOOK
+from pymae.registry.definitions import Role
+
+
+class Scripting(Protocol):
+    """A network's CDL interpreter."""
+
+    def run(self, source: Source) -> None: ...
+
+    def state(self) -> dict[str, Any]:
+        """The script's variables as numbers and arrays, to be saved."""
+
+    def restore(self, state: Mapping[str, Any]) -> None: ...
+
+
+class Network:
+    def __init__(
+        self,
+        graph: Graph,
+        seed: int,
+        scripting: Callable[["Network"], Scripting],
+        wirings: Mapping[str, Wiring] | None = None,
+    ) -> None:
+        self.graph, self.seed = graph, seed
+        self.console = Console()
+        self.random = stream(seed, "script")
+        self.example_count = 0
+        """How many times it has been trained. Each time is an example, numbered from 0."""
+        self.state: dict[str, Any] = {}
+        """Numbers, strings, lists and arrays that callbacks share. They are saved with the network."""
+        self.cache: dict[Any, Any] = {}
+        """Anything else that callbacks share. It is not saved."""
+        self.contexts: dict[str, Context] = {}
+        self.variables = {name: Variable(value) for name, value in graph.variables.items()}
+        self.layers = {
+            name: Input(spec) if isinstance(spec, InputSpec) else Layer(spec)
+            for name, spec in graph.layers.items()
+        }
+        self.populations = {
+            name: Population(
+                wirings[name] if wirings else draw_wiring(graph, spec, seed), graph.teachers.get(name), seed
+            )
+            for name, spec in graph.layers.items()
+            if isinstance(spec, NeuronLayerSpec) and graph.connections_to(name)
+        }
+        self.generators = self._bind((spec.name, spec.generator, spec.name) for spec in graph.inputs)
+        self.controllers = self._bind((spec.name, spec.controller, spec.name) for spec in graph.inputs)
+        self.handlers = self._bind((out.name, out.handler, out.layer) for out in graph.outputs.values())
+        self.filters = self._bind((spec.name, spec.call, spec.target) for spec in graph.filters)
+        for spec in graph.filters:
+            self.filters[spec.name].context.sources = tuple(self.layers[name] for name in spec.sources)
+        self.script = scripting(self)
+
+    # What Python programs call.
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.layer(name).values.copy()
+
+    def __setitem__(self, name: str, values: ArrayLike) -> None:
+        flow.assign(self, name, values)
+
+    def train(self) -> int:
+        """Bring the learners' sources up to date and store one example. Returns its number."""
+        return self.train_batch({})[0]
+
+    def forward(self) -> None:
+        """Bring every layer up to date with the inputs, then call the handlers."""
+        flow.forward(self, {}, [])
+        self.run_handlers()
+
+    def train_batch(self, samples: Mapping[str, ArrayLike]) -> range:
+        """As assigning and training each sample in turn. Returns the examples' numbers."""
+        return flow.train(self, samples)
+
+    def forward_batch(
+        self, samples: Mapping[str, ArrayLike], outputs: Iterable[str] | None = None
+    ) -> dict[str, np.ndarray]:
+        """Each sample's values of the named `outputs`; by default, of neuron layers and final layers."""
+        return flow.forward(self, samples, outputs)
+
+    def forget(self, examples: int | Iterable[int]) -> None:
+        """Remove what these training examples stored."""
+        numbers = np.fromiter(examples if isinstance(examples, Iterable) else [examples], np.int64)
+        for population in self.populations.values():
+            population.memory.forget(numbers)
+
+    def run(self, script: PathLike) -> None:
+        """Run a CDL file."""
+        self.script.run(read_source(script))
+
+    def execute(self, cdl: str) -> None:
+        """Run CDL statements."""
+        self.script.run(Source("<cdl>", cdl))
+
+    def save(self, path: PathLike) -> None:
+        storage.save(self, path)
+
+    def layer(self, name: str) -> Layer:
+        """The layer or input of that name, or the one behind the output of that name."""
+        spec = self.graph.find_layer(name)
+        if spec is None:
+            raise PymaeError(self.graph.explain_unknown_layer(name))
+        return self.layers[spec.name]
+
+    def input(self, name: str) -> Input:
+        layer = self.layer(name)
+        if not isinstance(layer, Input):
+            hint = did_you_mean(name, (spec.name for spec in self.graph.inputs))
+            raise PymaeError(f"'{name}' is not an input{hint}")
+        return layer
+
+    # MAE's steps. Each does one thing, in declaration order, and brings nothing else up to date.
+
+    def start(self) -> None:
+        for generator in self.generators.values():
+            generator(Status.SET_POSITION)
+        for output in self.graph.outputs.values():
+            layer = self.layers[output.layer]
+            if layer.name in self.populations:
+                layer.cells[...] = random_cells(stream(self.seed, layer.name, "start"), layer.shape, layer.type)
+        if self.variables["CALL_UPDATE_FUNCTIONS"].value:
+            self.step()
+        self.call_hook(Role.STARTUP)
+
+    def step(self) -> None:
+        self.update_inputs(status=Status.RUN)
+        self.run_filters()
+        self.recall()
+        self.run_handlers(status=Status.RUN)
+
+    def update_inputs(self, names: Iterable[str] | None = None, status: Status = Status.SET_POSITION) -> None:
+        for name in (spec.name for spec in self.graph.inputs) if names is None else names:
+            for calls in (self.controllers, self.generators):
+                if name in calls:
+                    calls[name](status)
+
+    def run_filters(self, names: Iterable[str] | None = None) -> None:
+        for name in self.filters if names is None else names:
+            self.filters[name]()
+
+    def run_handlers(self, names: Iterable[str] | None = None, status: Status = Status.SET_POSITION) -> None:
+        for name in self.handlers if names is None else names:
+            if name in self.handlers:
+                self.handlers[name](status)
+
+    def recall(self, names: Iterable[str] | None = None) -> None:
+        """Every neuron answers from the present cells; then all the answers appear together."""
+        connected = [found for found in self.populations_of(names) if found.is_connected]
+        answers = [population.answer(self.cells_of) for population in connected]
+        for population, answer in zip(connected, answers, strict=True):
+            self.layers[population.spec.name].cells[...] = answer.cells[0]
+
+    def learn(self, names: Iterable[str] | None = None, chosen: np.ndarray | None = None) -> None:
+        """Store the present cells as one example. `chosen` is a mask over a single layer's neurons."""
+        for population in self.populations_of(names):
+            if population.can_learn:
+                mask = None if chosen is None else chosen.ravel()
+                population.learn(self.cells_of, np.array([self.example_count]), mask)
+        self.example_count += 1
+
+    def clear_memory(self, names: Iterable[str] | None = None) -> None:
+        for population in self.populations_of(names):
+            population.memory.clear()
+
+    def move(self, name: str, x: float, y: float) -> None:
+        """CDL's `move`, so y grows upward. The window follows the gaze and the generator is told."""
+        moved = self.input(name)
+        moved.upward_gaze = x, y
+        follow_gaze(moved, self.variables, is_generated=moved.name in self.generators)
+        if moved.name in self.generators:
+            self.generators[moved.name](Status.MOVE)
+
+    def call_hook(self, role: Role, *values: str, target: Layer | None = None, source: Layer | None = None) -> bool:
+        """Call the application's `draw`, `key` or `startup` hook. False if it has none."""
+        hook = self.graph.registry.callback(role, HOOK)
+        if hook is None:
+            return False
+        context = self.context(str(role))
+        context.layer, context.sources = target, (source,) if source else ()
+        try:
+            parameters = hook.signature.bind(0, len(values))
+        except ValueError as misfit:
+            raise PymaeError(f"the {role} hook '{hook.name}' {misfit}") from None
+        result = invoke(hook, parameters, values, context)
+        if target is not None and result is not None:
+            target.paint(result)
+        return True
+
+    def context(self, key: str) -> Context:
+        """The context of one use of a callback, such as `function vote`, made when first asked for."""
+        if key not in self.contexts:
+            self.contexts[key] = Context(self, {})
+        return self.contexts[key]
+
+    def cells_of(self, name: str) -> np.ndarray:
+        """A layer's present cells, as a batch of one."""
+        return self.layers[name].cells[None]
+
+    def populations_of(self, names: Iterable[str] | None) -> list[Population]:
+        """The neurons of the named layers, or of all. Layers without synapses have none."""
+        wanted = self.populations if names is None else [self.layer(name).name for name in names]
+        return [self.populations[name] for name in wanted if name in self.populations]
+
+    def _bind(self, calls: Iterable[tuple[str, Call | None, str]]) -> dict[str, BoundCall]:
+        bound = {}
+        for name, call, layer in calls:
+            if call is not None:
+                context = self.context(f"{call.role} {name}")
+                context.layer = self.layers[layer]
+                bound[name] = BoundCall(call, context)
+        return bound

@@ -1,0 +1,130 @@
+"""Where each synapse of one connection lands, for every pattern. Coordinates are NADL's: y grows upward."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from pymae.engine.log_polar import log_polar_offsets
+from pymae.errors import PymaeError
+from pymae.graph.model import ConnectionSpec, LayerSpec, Pattern
+
+OUTSIDE = -1
+_SYNAPSES_PER_BLOCK = 2**20
+_MOST_REDRAWS = 1000
+
+Points = np.ndarray
+"""x and y along the first axis."""
+
+
+def cell_index(x: np.ndarray, y: np.ndarray, layer: LayerSpec) -> np.ndarray:
+    """NADL's (x, y) as an index into the layer's flattened, top-row-first cells."""
+    return (layer.height - 1 - y) * layer.width + x
+
+
+class Placement:
+    def __init__(
+        self,
+        connection: ConnectionSpec,
+        source: LayerSpec,
+        target: LayerSpec,
+        random: np.random.Generator,
+        log_polar_scale: float,
+    ) -> None:
+        self._connection, self._source, self._target = connection, source, target
+        self._random, self._log_polar_scale = random, log_polar_scale
+        seen, served = connection.source_region, connection.target_region
+        self._seen_corner, self._seen_size = _column(seen.x, seen.y), _column(seen.width, seen.height)
+        self._corner, self._size = _column(served.x, served.y), _column(served.width, served.height)
+
+    def blocks(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """A few neurons at a time: their indices, and their synapses' source cells, or OUTSIDE."""
+        connection = self._connection
+        region = connection.target_region
+        local = np.stack(np.divmod(np.arange(region.size), region.width)[::-1])[:, :, None]
+        place = self._placer(local)
+        step = max(1, _SYNAPSES_PER_BLOCK // connection.synapses)
+        for start in range(0, region.size, step):
+            block = slice(start, start + step)
+            points = place(block)
+            cells = np.where(self._is_inside(points), cell_index(*points, self._source), OUTSIDE)
+            yield cell_index(*(self._corner + local[:, block])[:, :, 0], self._target), cells
+
+    def _placer(self, local: Points) -> Callable[[slice], Points]:
+        pattern, synapses = self._connection.pattern, self._connection.synapses
+        if pattern is Pattern.ONE_TO_ONE:
+            return lambda block: self._seen_corner + local[:, block]
+        if pattern is Pattern.FULL:
+            every = np.stack(np.divmod(np.arange(synapses), self._connection.source_region.width)[::-1])
+            return lambda block: self._seen_corner + every[:, None] + 0 * local[:, block]
+        if pattern is Pattern.RANDOM:
+            return lambda block: (
+                self._seen_corner
+                + self._random.integers(0, self._seen_size, (2, local[:, block].shape[1], synapses))
+            )
+        corner, centres = self._centres(local)
+        shared = self._scatter_for(1) if self._connection.same_pattern else None
+        return lambda block: self._scattered(corner, centres[:, block], shared)
+
+    def _centres(self, local: Points) -> tuple[Points, Points]:
+        """The corner that synapses count from, and the point about which each neuron's are scattered."""
+        pattern, numbers = self._connection.pattern, self._connection.parameters
+        if pattern is Pattern.LINEAR:
+            return self._seen_corner, local * (self._seen_size / self._size)
+        if pattern in (Pattern.LOG_POLAR, Pattern.LOG_POLAR_SCALED):
+            target, source = self._target, self._source
+            steps = log_polar_offsets(
+                target.width, target.height, source.width, numbers[1], self._log_polar_scale
+            )
+            x, y = self._corner + local
+            zoom = numbers[2] if pattern is Pattern.LOG_POLAR_SCALED else 1
+            middle = _column(source.width // 2, source.height // 2)
+            return self._seen_corner - self._corner, np.trunc(middle + zoom * np.stack(steps)[:, y, x])
+        # A shared pattern is never drawn again, so its centres keep four deviations from the border.
+        margin = 4 * self._radii() if self._connection.same_pattern else 0
+        stride = np.maximum(self._seen_size - np.trunc(2 * margin + 0.5), 0) / self._size
+        inset = np.minimum(margin, self._seen_size / 2)
+        return self._seen_corner, local * stride + np.where(stride > 1, stride / 2, 0) + inset
+
+    def _scattered(self, corner: Points, centres: Points, shared: Points | None) -> Points:
+        scatter = self._scatter_for(centres.shape[1]) if shared is None else shared
+        points = corner + (centres + scatter).astype(np.int64)
+        if shared is not None or self._connection.pattern in (Pattern.LINEAR, Pattern.LOG_POLAR):
+            return points
+        neurons, synapses = np.nonzero(~self._is_inside(points))
+        for _ in range(_MOST_REDRAWS):
+            if not len(neurons):
+                return points
+            again = corner + (centres[:, neurons] + self._scatter(len(neurons), 1)).astype(np.int64)
+            points[:, neurons, synapses] = again[:, :, 0]
+            missed = ~self._is_inside(again)[:, 0]
+            neurons, synapses = neurons[missed], synapses[missed]
+        raise PymaeError(f"synapses keep landing outside '{self._source.name}'; make the distribution smaller")
+
+    def _scatter_for(self, neurons: int) -> Points:
+        scatter = self._scatter(neurons, self._connection.synapses)
+        if self._connection.pattern in (Pattern.GAUSSIAN, Pattern.ELLIPTICAL):
+            scatter[:, :, 0] = 0  # the first synapse sits on the centre
+        return scatter
+
+    def _scatter(self, neurons: int, synapses: int) -> Points:
+        """Random steps, plus the half that makes truncation round."""
+        pattern, numbers = self._connection.pattern, self._connection.parameters
+        if pattern is Pattern.LINEAR:
+            return numbers[0] * (self._random.random((2, neurons, synapses)) - 0.5) + 0.5
+        steps = self._radii() * self._random.standard_normal((2, neurons, synapses), np.float32)
+        if pattern is Pattern.ELLIPTICAL:
+            cos, sin = np.cos(np.radians(numbers[2])), np.sin(np.radians(numbers[2]))
+            steps = np.tensordot([[cos, sin], [-sin, cos]], steps, 1)
+        return steps + 0.5
+
+    def _radii(self) -> Points:
+        numbers = self._connection.parameters
+        return _column(numbers[0], numbers[1 if self._connection.pattern is Pattern.ELLIPTICAL else 0])
+
+    def _is_inside(self, points: Points) -> np.ndarray:
+        x, y = points
+        return (x >= 0) & (x < self._source.width) & (y >= 0) & (y < self._source.height)
+
+
+def _column(x: float, y: float) -> Points:
+    return np.array([x, y]).reshape(2, 1, 1)

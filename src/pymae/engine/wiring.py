@@ -1,0 +1,113 @@
+"""The synapses of one layer of neurons."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pymae.engine.cells import FLOAT_KEYS, KEY_RANGE
+from pymae.engine.placement import OUTSIDE, Placement
+from pymae.engine.randomness import stream
+from pymae.errors import PymaeError, error_at
+from pymae.graph.model import CellType, ConnectionSpec, Graph, LayerSpec, NeuronLayerSpec, Pattern
+
+NULL = 0
+"""The offset of a synapse that always reads 0."""
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """Offsets point into one buffer: a null cell, then each source's cells, top row first."""
+
+    layer: NeuronLayerSpec
+    sources: tuple[LayerSpec, ...]
+    offsets: np.ndarray
+    """(neurons, synapses). Where `within` gives neurons unequal numbers, NULL fills the rest."""
+    counts: np.ndarray
+    keys: np.ndarray | None
+    """As `offsets`: what each synapse is sensitive to. None for neurons that use no keys."""
+    relays: np.ndarray
+    """Which neurons are one-to-one: they copy the cell under their first synapse."""
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return source_starts(self.sources)
+
+    @property
+    def is_used(self) -> np.ndarray:
+        return np.arange(self.offsets.shape[1]) < self.counts[:, None]
+
+    def sensitivity(self, source: LayerSpec) -> CellType:
+        return self.layer.sensitivity or source.type
+
+    def synapses_of(self, neuron: int) -> list[tuple[str, int, int] | None]:
+        """Each synapse's (layer, x, y), with y counted from the top, or None for a null synapse."""
+        offsets = self.offsets[neuron, : self.counts[neuron]]
+        found: list[tuple[str, int, int] | None] = []
+        for offset, index in zip(offsets, np.searchsorted(self.starts, offsets, "right") - 1, strict=True):
+            y, x = divmod(int(offset - self.starts[index]), self.sources[index].width)
+            found.append(None if offset == NULL else (self.sources[index].name, x, y))
+        return found
+
+
+def source_starts(sources: tuple[LayerSpec, ...]) -> np.ndarray:
+    """Where each source begins in the buffer, and last the buffer's length."""
+    return np.cumsum([1, *(source.size for source in sources)])
+
+
+def sources_of(graph: Graph, layer: NeuronLayerSpec) -> tuple[LayerSpec, ...]:
+    names = dict.fromkeys(connection.source for connection in graph.connections_to(layer.name))
+    return tuple(graph.layers[name] for name in names)
+
+
+def uses_keys(layer: NeuronLayerSpec, sources: tuple[LayerSpec, ...]) -> bool:
+    sensitivities = {layer.sensitivity or source.type for source in sources}
+    return layer.kind.bits == "keyed" or CellType.COLOUR_SELECTIVE in sensitivities
+
+
+def draw_wiring(graph: Graph, layer: NeuronLayerSpec, seed: int) -> Wiring:
+    sources = sources_of(graph, layer)
+    shape = layer.size, graph.synapses_per_neuron(layer.name)
+    keys = np.zeros(shape, np.float32) if uses_keys(layer, sources) else None
+    counts, relays = np.zeros(layer.size, np.int32), np.zeros(layer.size, bool)
+    wiring = Wiring(layer, sources, np.full(shape, NULL, np.int32), counts, keys, relays)
+    earlier: Counter[str] = Counter()
+    for connection in graph.connections_to(layer.name):
+        identity = seed, connection.source, connection.target, earlier[connection.source]
+        earlier[connection.source] += 1
+        try:
+            _append(wiring, graph, connection, stream(*identity, "cells"), stream(*identity, "keys"))
+        except PymaeError as error:
+            raise error_at(connection.span, str(error)) from None
+    return wiring
+
+
+def _append(
+    wiring: Wiring,
+    graph: Graph,
+    connection: ConnectionSpec,
+    cell_stream: np.random.Generator,
+    key_stream: np.random.Generator,
+) -> None:
+    source = graph.layers[connection.source]
+    start, sensitivity = wiring.starts[wiring.sources.index(source)], wiring.sensitivity(source)
+    scale = graph.variables["LOG_POLAR_SCALE_FACTOR"]
+    shared_keys = _draw_keys(key_stream, (1, connection.synapses), sensitivity)
+    for neurons, cells in Placement(connection, source, wiring.layer, cell_stream, scale).blocks():
+        slots = neurons[:, None], wiring.counts[neurons, None] + np.arange(connection.synapses)
+        wiring.offsets[slots] = np.where(cells == OUTSIDE, NULL, start + cells)
+        if wiring.keys is not None:
+            keys = shared_keys if connection.same_pattern else _draw_keys(key_stream, cells.shape, sensitivity)
+            wiring.keys[slots] = np.where(cells == OUTSIDE, 0, keys)
+        if connection.pattern is Pattern.ONE_TO_ONE:
+            wiring.relays[neurons] |= wiring.counts[neurons] == 0
+        wiring.counts[neurons] += connection.synapses
+
+
+def _draw_keys(random: np.random.Generator, shape: tuple[int, ...], sensitivity: CellType) -> np.ndarray:
+    if sensitivity is CellType.BLACK_AND_WHITE:
+        return np.full(shape, KEY_RANGE - 1)
+    if sensitivity is CellType.FLOAT:
+        return random.choice(FLOAT_KEYS, shape)
+    return random.integers(0, KEY_RANGE, shape)

@@ -1,0 +1,1 @@
+"""NADL tree -> a checked, immutable Graph of layers, filters and connections."""

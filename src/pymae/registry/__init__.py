@@ -1,0 +1,1 @@
+"""Names -> signatures and functions: the decorators that built-ins and plug-ins share."""
