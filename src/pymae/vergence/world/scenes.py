@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -36,8 +37,8 @@ def render_scene(pose: int) -> Scene:
     command = [sys.executable, "-P", "-m", "pymae.vergence.world.renderer", str(pose)]
     renderer = subprocess.run(command, env=os.environ | _backend_settings(), capture_output=True)
     if renderer.returncode != 0:
-        complaints = renderer.stderr.decode(errors="replace").strip().splitlines()
-        cause = complaints[-1] if complaints else f"exit status {renderer.returncode}"
+        complaints = re.findall(r"^\S*Error: .*", renderer.stderr.decode(errors="replace"), re.MULTILINE)
+        cause = complaints[-1].rstrip("(\r") if complaints else f"exit status {renderer.returncode}"
         raise PymaeError(
             f"cannot render pose {pose}: {cause}\n"
             "Rendering needs OpenGL 3.3; on Debian or Ubuntu, install libegl1, libgl1 and libgl1-mesa-dri."
