@@ -8,6 +8,8 @@ from lark import Token
 from pymae.errors import Diagnostic, Source, Span, did_you_mean
 from pymae.language.grammar import END, Grammar
 
+Cause = tuple[Token, str] | None
+
 _TOKEN_KINDS = {
     "NAME": "a name",
     "NUMBER": "a number",
@@ -51,6 +53,13 @@ class Mistake:
         return next((string for string in strings if "\n" in string), None)
 
     @property
+    def doubts_first_word(self) -> bool:
+        """In CDL an unknown keyword passes for a variable or a call, so the parser trips only further on."""
+        ends_header = self.previous == ")" and (self.token == "{" or self.token.line == self.previous.line)
+        is_early = self.token is self.first or self.previous is self.first
+        return self.first.type == "NAME" and (is_early or ends_header)
+
+    @property
     def is_final(self) -> bool:
         """Whether the rest of the text is past reading."""
         return self.token.type in (END, "UNCLOSED") or self.runaway_string is not None
@@ -61,51 +70,64 @@ def span_of(token: Token, source: Source) -> Span:
 
 
 def explain(mistake: Mistake, source: Source, grammar: Grammar) -> Diagnostic:
-    cause = _foreign(mistake, grammar) or _misspelt(mistake, grammar)
+    cause = (
+        _unfinished_text(mistake)
+        or _foreign_word(mistake, grammar)
+        or _habit_from_c(mistake, grammar)
+        or _misspelt(mistake, grammar)
+    )
     if cause is None and mistake.lacks_semicolon:
         return _missing_semicolon(mistake, source)
     token, message = cause or _unclosed(mistake) or _unexpected(mistake, grammar)
     return Diagnostic(span_of(token, source), message)
 
 
-def _foreign(mistake: Mistake, grammar: Grammar) -> tuple[Token, str] | None:
-    """Text that is no part of the language, often because it is C."""
-    token, previous = mistake.token, mistake.previous
+def _unfinished_text(mistake: Mistake) -> Cause:
     if mistake.runaway_string:
         return mistake.runaway_string, "this string runs past the end of its line; is a '\"' missing?"
-    if token.type == "UNCLOSED":
-        return token, f"this {'string' if token[0] == chr(34) else 'comment'} is never closed"
-    advice = _C_ADVICE | dict(grammar.advice)
-    for suspect in (mistake.first, token):
+    if mistake.token.type == "UNCLOSED":
+        return mistake.token, f"this {'comment' if mistake.token[0] == '/' else 'string'} is never closed"
+    return None
+
+
+def _foreign_word(mistake: Mistake, grammar: Grammar) -> Cause:
+    """A keyword, operator or character that the language lacks."""
+    advice = {**_C_ADVICE, **grammar.advice}
+    suspects = [mistake.first] if mistake.doubts_first_word else []
+    if mistake.token.type in ("C_OPERATOR", "STRAY"):
+        suspects.append(mistake.token)
+    elif mistake.following.type == "C_OPERATOR":
+        suspects.append(mistake.following)
+    for suspect in suspects:
         if suspect in advice:
             return suspect, f"{grammar.name} has no '{suspect}'; {advice[suspect]}"
-    if token.type in ("C_OPERATOR", "STRAY"):
-        return token, f"{grammar.name} has no {token.value!r}"
+        if suspect.type != "NAME":
+            return suspect, f"{grammar.name} has no {_quoted(suspect)}"
+    return None
+
+
+def _habit_from_c(mistake: Mistake, grammar: Grammar) -> Cause:
+    token, previous = mistake.token, mistake.previous
     if previous.type == "NUMBER" and token.type == "NAME" and previous.end_pos == token.start_pos:
         return previous, "write numbers as plain decimals, with no exponent, base or suffix"
     if previous == "(" and token in ("int", "float") and mistake.following == ")":
         return token, f"{grammar.name} has no casts; assign the value to a variable of that type"
     if token is mistake.first and token.type == "NAME" and mistake.following == "=":
         return token, "an assignment starts with 'const', 'int', 'float' or 'set'"
+    if token == "=" and mistake.first in ("if", "while", "do"):
+        return token, "unexpected '='; write '==' to compare"
     return None
 
 
-def _misspelt(mistake: Mistake, grammar: Grammar) -> tuple[Token, str] | None:
+def _misspelt(mistake: Mistake, grammar: Grammar) -> Cause:
     token, first = mistake.token, mistake.first
     if token.type == "NAME" and not mistake.lacks_semicolon:
-        keywords = [grammar.spellings[name] for name in sorted(mistake.expected) if name in grammar.spellings]
+        keywords = sorted(grammar.spellings[name] for name in mistake.expected if name in grammar.spellings)
         if hint := did_you_mean(token, keywords):
             return token, f"unexpected {_quoted(token)}{hint}"
-    # A misspelt first word passes for a variable, so the parser trips only further on.
-    if first.type == "NAME" and first is not token and _is_lone_word(mistake):
-        if hint := did_you_mean(first, grammar.statement_words):
-            return first, f"unknown statement {_quoted(first)}{hint}"
+    if mistake.doubts_first_word and (hint := did_you_mean(first, grammar.statement_words)):
+        return first, f"unknown statement {_quoted(first)}{hint}"
     return None
-
-
-def _is_lone_word(mistake: Mistake) -> bool:
-    is_header = mistake.previous == ")" and mistake.token.line == mistake.previous.line
-    return mistake.previous is mistake.first or is_header or mistake.token == "{"
 
 
 def _missing_semicolon(mistake: Mistake, source: Source) -> Diagnostic:
@@ -120,7 +142,7 @@ def _missing_semicolon(mistake: Mistake, source: Source) -> Diagnostic:
     return Diagnostic(Span(source, line, previous.end_column or 1), message)
 
 
-def _unclosed(mistake: Mistake) -> tuple[Token, str] | None:
+def _unclosed(mistake: Mistake) -> Cause:
     return (mistake.unclosed, f"this '{mistake.unclosed}' is never closed") if mistake.unclosed else None
 
 
@@ -143,7 +165,7 @@ def _choices(expected: Collection[str], grammar: Grammar) -> str:
         choices -= {f"'{word}'" for word in grammar.usable_as_names}
     if {"a number", "'-'"} <= choices:
         choices = choices - _OPERAND_STARTS - {"a string"} | {"a value"}
-    if "'*'" in choices:
+    if choices & {"'*'", "'||'"}:
         choices = choices - _OPERATORS - {"'('", "'['"} | {"an operator such as '+'"}
     *others, last = sorted(choices)
     return f"{', '.join(others)} or {last}" if others else last

@@ -20,7 +20,7 @@ def parse_nadl(source: Source) -> tuple[Statement, ...]:
 
 
 def parse_nadl_expression(source: Source) -> Expression:
-    return parse(source, NADL, "expression")
+    return parse(source, NADL, "lone_expression")
 
 
 def _text(quoted: str, span: Span) -> Text:
@@ -42,7 +42,7 @@ def _layer_with_show_first(*parts: Any, span: Span) -> Layer:
 
 NADL = Grammar(
     name="NADL",
-    starts=("start", "expression"),
+    starts=("start", "lone_expression"),
     makers={
         **makers_for(nadl_tree),
         **{

@@ -115,8 +115,8 @@ class _Parse:
     def _closes(self, bracket: Token, end: int) -> bool:
         if bracket == "{":
             return self.tokens[self.position].type != END
-        rest = self.tokens[self.position : end]
-        return rest.count(_CLOSERS[bracket]) > rest.count(bracket)
+        rest = [token.value for token in self.tokens[self.position : end]]
+        return rest.count(_CLOSERS[bracket]) > rest.count(bracket.value)
 
     def _statement_end(self) -> int:
         """The index of the next brace or ';', passing over the two in the header of a `for`."""
