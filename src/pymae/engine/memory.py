@@ -1,0 +1,229 @@
+"""What a layer of VG-RAM neurons has learnt: rows of a bit pattern, a value and an example number."""
+
+import enum
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from pymae.engine.memory_tables import Array, Tables, checked_array
+from pymae.errors import PymaeError
+from pymae.kernels.patterns import Patterns, Words, bits_of, pattern_shape, words_of
+from pymae.kernels.search import nearest_by_label, nearest_rows
+from pymae.kernels.target import LANES
+
+MAX_SYNAPSES = 4096
+MAX_ROWS = 2**30
+
+_CHANCE_OF_NEAREST = 0.05
+
+
+class Overwrite(enum.Enum):
+    """Which row gives way to a new one."""
+
+    SOMETIMES_NEAREST = enum.auto()  # When full: the nearest row one time in 20, otherwise a random row.
+    EQUAL_OR_RANDOM = enum.auto()  # A row with the same pattern; failing that, when full, a random row.
+
+
+class Match(NamedTuple):
+    """The axes are (sample, neuron). An empty table gives value 0, row -1 and distance synapses + 1."""
+
+    values: Array
+    rows: NDArray[np.int32]
+    distances: NDArray[np.int32]
+
+
+class HammingMemory:
+    """A table for each neuron, or one table that all share, searched exactly by Hamming distance.
+
+    Tables grow as they fill, up to `capacity` rows if that is given; then new rows overwrite old ones.
+    Ties are drawn fairly, by a hash of the seed, the neuron and the query. Several threads may search at once.
+    """
+
+    def __init__(
+        self,
+        neurons: int,
+        synapses: int,
+        dtype: DTypeLike,
+        *,
+        seed: int,
+        shared: bool = False,
+        capacity: int | None = None,
+        overwrite: Overwrite = Overwrite.SOMETIMES_NEAREST,
+    ) -> None:
+        if not 1 <= synapses <= MAX_SYNAPSES:
+            raise PymaeError(f"a neuron can have 1 to {MAX_SYNAPSES:,} synapses, not {synapses:,}")
+        if capacity is not None and not 1 <= capacity <= MAX_ROWS:
+            raise PymaeError(f"a memory can have 1 to {MAX_ROWS:,} rows, not {capacity:,}")
+        self.neurons, self.synapses, self.dtype = neurons, synapses, np.dtype(dtype)
+        self.shared, self.capacity, self._overwrite = shared, capacity, overwrite
+        self.tie_seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
+        self._limit = capacity or MAX_ROWS
+        self._table_of = np.zeros(neurons, np.intp) if shared else np.arange(neurons)
+        self.clear()
+
+    @property
+    def row_count(self) -> int:
+        """The number of rows in the largest table."""
+        return self._tables.longest
+
+    @property
+    def overwritten(self) -> bool:
+        """Whether a row has been lost for lack of room."""
+        return self._overflows > 0
+
+    @property
+    def nbytes(self) -> int:
+        return self._tables.nbytes
+
+    def clear(self) -> None:
+        self._tables = self._empty_tables()
+        self._overflows = 0  # Samples that met a full table. It numbers the random draws.
+        self._last_search: tuple[bytes, Match] | None = None
+
+    def store(
+        self,
+        patterns: Patterns,
+        values: ArrayLike,
+        examples: ArrayLike,
+        chosen: NDArray[np.bool_] | None = None,
+    ) -> None:
+        """Learn `values` (sample, neuron) from numbered `examples`, in all or the `chosen` neurons."""
+        patterns = self._checked(patterns)
+        values = np.broadcast_to(np.asarray(values, self.dtype), (len(patterns), self.neurons))
+        examples = np.broadcast_to(np.asarray(examples).astype(np.int32, casting="same_kind"), len(patterns))
+        learners = np.arange(self.neurons) if chosen is None else np.arange(self.neurons)[chosen]
+        if len(learners) == 0:
+            return
+        rows_per_sample = len(learners) if self.shared else 1
+        fitting = (self._limit - self.row_count) // rows_per_sample
+        if self.capacity is None and len(patterns) > fitting:
+            raise PymaeError(f"a memory cannot have more than {MAX_ROWS:,} rows")
+        self._last_search = None
+        at_once = min(len(patterns), fitting) if self._can_extend(learners) else 0
+        self._extend(patterns[:at_once], values[:at_once], examples[:at_once], learners)
+        for sample in range(at_once, len(patterns)):
+            self._store_one(patterns[sample : sample + 1], values[sample], examples[sample], learners)
+
+    def search(self, patterns: Patterns) -> Match:
+        """Each neuron's nearest row."""
+        patterns = self._checked(patterns)
+        if len(patterns) != 1:
+            return self._search(patterns)
+        # A closed loop that has settled asks the same thing again and again.
+        query, last = patterns.tobytes(), self._last_search
+        if last is None or last[0] != query:
+            last = self._last_search = query, self._search(patterns)
+        return Match(*(array.copy() for array in last[1]))
+
+    def distances_by_label(self, patterns: Patterns, label_count: int) -> NDArray[np.int32]:
+        """The distance to the nearest row of each value below `label_count`; synapses + 1 if it has none.
+
+        The axes are (sample, neuron, label).
+        """
+        distances = nearest_by_label(
+            self._checked(patterns),
+            *self._searchable(),
+            self._tables.values,
+            label_count=label_count,
+            missing=self.synapses + 1,
+        )
+        return distances[:, : self.neurons]
+
+    def forget(self, examples: ArrayLike) -> None:
+        """Remove the rows that these examples taught. Rows that they overwrote do not come back."""
+        self._last_search = None
+        self._tables.remove(np.asarray(examples))
+
+    def table(self, neuron: int) -> tuple[NDArray[np.bool_], Array, NDArray[np.int32]]:
+        """A copy of a neuron's rows: bits (row, synapse), values and examples."""
+        words, values, examples = self._tables.read(self._table_of[neuron])
+        return bits_of(words, self.synapses), values.copy(), examples.copy()
+
+    def to_arrays(self) -> dict[str, Array]:
+        """The whole state, in a form that is the same on every CPU.
+
+        `counts` (table) gives the rows in use of `words` (row, table, word), `values` (row, table) and
+        `examples` (row, table; or one column for all tables).
+        """
+        return self._tables.to_arrays() | {"overflows": np.array([self._overflows], np.int64)}
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        """Take on the state that `to_arrays` gave. If it does not fit, raise ValueError and change nothing."""
+        overflows = int(checked_array(arrays, "overflows", np.int64, (1,))[0])
+        if overflows < 0:
+            raise ValueError("'overflows' must not be negative")
+        tables = self._empty_tables()
+        tables.fill(arrays)
+        self._tables, self._overflows, self._last_search = tables, overflows, None
+
+    def _empty_tables(self) -> Tables:
+        count, lanes = (1, 1) if self.shared else (self.neurons, LANES)
+        return Tables(count, self.synapses, self.dtype, lanes=lanes, limit=self._limit)
+
+    def _checked(self, patterns: Patterns) -> Patterns:
+        if patterns.dtype != np.uint32 or patterns.shape[1:] != pattern_shape(self.neurons, self.synapses):
+            raise ValueError(f"expected patterns of {self.neurons} neurons with {self.synapses} synapses")
+        return np.ascontiguousarray(patterns)
+
+    def _searchable(self) -> tuple[Words, NDArray[np.int32]]:
+        """The tables and each lane's number of rows, as the kernels take them."""
+        if not self.shared:
+            return self._tables.words, self._tables.lane_counts
+        groups, _, lanes = pattern_shape(self.neurons, self.synapses)
+        return self._tables.words[0, :, :, 0], np.full(groups * lanes, self.row_count, np.int32)
+
+    def _search(self, patterns: Patterns) -> Match:
+        found = nearest_rows(patterns, *self._searchable(), seed=self.tie_seed, missing=self.synapses + 1)
+        rows, distances = (array[:, : self.neurons] for array in found)
+        if self.row_count == 0:
+            return Match(np.zeros(rows.shape, self.dtype), rows, distances)
+        return Match(self._tables.values[rows, self._table_of], rows, distances)
+
+    def _can_extend(self, learners: Array) -> bool:
+        """Whether samples simply go to the end of every table while there is room."""
+        if self._overwrite is Overwrite.EQUAL_OR_RANDOM:
+            return False
+        return self.shared or (len(learners) == self.neurons and self._tables.level)
+
+    def _extend(self, patterns: Patterns, values: Array, examples: Array, learners: Array) -> None:
+        if self.shared:
+            patterns = words_of(patterns, self.neurons)[:, learners].reshape(-1, 1, patterns.shape[2], 1)
+            values, examples = values[:, learners].reshape(-1, 1), examples.repeat(len(learners))
+        if len(patterns):
+            self._tables.extend(patterns, values, examples)
+
+    def _store_one(self, pattern: Patterns, values: Array, example: int, learners: Array) -> None:
+        """Store one sample. Its neurons all choose their rows first; where they clash, the last one wins."""
+        words = words_of(pattern, self.neurons)[0]
+        rows = np.full(self.neurons, -1)
+        if self._overwrite is Overwrite.EQUAL_OR_RANDOM:
+            match = self._search(pattern)
+            rows = np.where(match.distances[0] == 0, match.rows[0], rows)
+            if self.shared:
+                learners = learners[_last_of_each(words[learners])]
+        new = learners[rows[learners] < 0]
+        rows[new] = self.row_count + np.arange(len(new)) if self.shared else self._tables.counts[new]
+        if (full := rows >= self._limit).any():
+            rows = np.where(full, self._victims(pattern), rows)
+        if self.shared:
+            learners = learners[_last_of_each(rows[learners])]
+        self._tables.write(
+            self._table_of[learners], rows[learners], words[learners], values[learners], example
+        )
+
+    def _victims(self, pattern: Patterns) -> Array:
+        """The row that each neuron gives up if its table is full."""
+        random = np.random.default_rng([self.tie_seed, self._overflows])
+        self._overflows += 1
+        rows = random.integers(self._limit, size=self.neurons)
+        wants_nearest = random.random(self.neurons) < _CHANCE_OF_NEAREST
+        if self._overwrite is Overwrite.SOMETIMES_NEAREST and wants_nearest.any() and self.row_count:
+            return np.where(wants_nearest, self._search(pattern).rows[0], rows)
+        return rows
+
+
+def _last_of_each(items: Array) -> Array:
+    """The positions, in order, at which each distinct item appears for the last time."""
+    return np.sort(len(items) - 1 - np.unique(items[::-1], axis=0, return_index=True)[1])

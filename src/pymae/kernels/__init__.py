@@ -1,0 +1,1 @@
+"""Functions over plain arrays: a numpy reference and its fast twins."""

@@ -1,0 +1,199 @@
+"""From cells to bit patterns: each class is one rule for turning what synapses read into bits.
+
+`offsets` has the axes (neuron, synapse) and points into `cells`, which has the axes (sample, cell).
+The kernels copy a group's cells side by side, then compare a word's worth in one step.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from pymae.kernels.compiling import inlined, kernel
+from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
+from pymae.kernels.target import LANES
+from pymae.kernels.threads import run_jobs
+from pymae.kernels.vector import WORD, emit_address
+
+Array = NDArray[Any]
+
+
+class _Synapses:
+    def __init__(self, offsets: Array) -> None:
+        if offsets.min() < 0:
+            raise ValueError("offsets must not be negative")
+        self._cells_needed = int(offsets.max()) + 1
+        # Reading offsets is much of the work, and unsigned ones need no check for counting from the end.
+        narrow = np.promote_types(np.uint16, np.min_scalar_type(self._cells_needed - 1))
+        self._offsets = np.ascontiguousarray(offsets, narrow)
+
+    def _checked(self, cells: Array) -> Array:
+        if cells.ndim != 2 or cells.shape[1] < self._cells_needed:
+            raise ValueError(f"expected samples of at least {self._cells_needed} cells, not {cells.shape}")
+        return np.ascontiguousarray(cells)
+
+    def _gather(self, work: Any, cells: Array, synapses: int, *rest: object) -> Patterns:
+        cells = self._checked(cells)
+        patterns = np.zeros((len(cells), *pattern_shape(len(self._offsets), synapses)), np.uint32)
+        jobs, steps = len(cells) * patterns.shape[1], len(cells) * self._offsets.size * 2
+        run_jobs(work, cells, self._offsets, synapses, patterns, *rest, jobs=jobs, steps=steps)
+        return patterns
+
+
+class InRange(_Synapses):
+    """Bit i is `low[i] <= cell[i] <= high[i]`, on uint8 cells."""
+
+    def __init__(self, offsets: Array, low: NDArray[np.uint8], high: NDArray[np.uint8]) -> None:
+        super().__init__(offsets)
+        self._low, self._high = (
+            np.pad(np.broadcast_to(bound, offsets.shape).astype(np.uint8).ravel(), (0, WORD_BITS))
+            for bound in (low, high)
+        )
+
+    def __call__(self, cells: NDArray[np.uint8]) -> Patterns:
+        if cells.dtype != np.uint8:
+            raise ValueError(f"expected uint8 cells, not {cells.dtype}")
+        return self._gather(_in_range, cells, self._offsets.shape[1], self._low, self._high)
+
+
+class _LessThan(_Synapses):
+    """With `colour_weights`, cells and weights are packed colours, and their dot products are compared."""
+
+    _chained: bool
+
+    def __init__(self, offsets: Array, colour_weights: Array | None = None) -> None:
+        self._synapses = offsets.shape[1]
+        # Copies of the first synapse follow the last: one to close the chain, or else a word's worth.
+        columns = np.r_[: self._synapses, [0] * (1 if self._chained else WORD_BITS)]
+        super().__init__(offsets.take(columns, axis=1))
+        self._weights = None
+        if colour_weights is not None:
+            self._weights = np.broadcast_to(colour_weights, offsets.shape).take(columns, 1).astype(np.int32)
+
+    def __call__(self, cells: Array) -> Patterns:
+        if self._weights is not None:
+            cells = cells.astype(np.int32, copy=False)
+        return self._gather(_less_than, cells, self._synapses, self._weights, self._chained)
+
+
+class LessThanNext(_LessThan):
+    """Minchinton cells: bit i is `cell[i] < cell[i + 1]`, and the last cell is compared with the first."""
+
+    _chained = True
+
+
+class LessThanFirst(_LessThan):
+    """Bit i is `cell[i] < cell[0]`."""
+
+    _chained = False
+
+
+class AnyNonzero(_Synapses):
+    """Whether any of a neuron's cells is not zero, with the axes (sample, neuron)."""
+
+    def __call__(self, cells: Array) -> NDArray[np.bool_]:
+        cells = self._checked(cells)
+        found = np.zeros((len(cells), len(self._offsets)), np.bool_)
+        run_jobs(_any_nonzero, cells, self._offsets, found, jobs=len(cells), steps=found.size * WORD_BITS)
+        return found
+
+
+@intrinsic
+def _less_bits(typing: Any, left: Any, left_start: Any, right: Any, right_start: Any) -> Any:
+    """A word whose bit i is `left[left_start + i] < right[right_start + i]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = ir.VectorType(context.get_data_type(left.dtype), WORD_BITS).as_pointer()
+        sides = [
+            builder.load(builder.bitcast(emit_address(context, builder, kind, array, [at]), pointer), align=1)
+            for kind, array, at in ((left, *arguments[:2]), (right, *arguments[2:]))
+        ]
+        if isinstance(left.dtype, types.Float):
+            compare = builder.fcmp_ordered
+        else:
+            compare = builder.icmp_signed if left.dtype.signed else builder.icmp_unsigned
+        return builder.bitcast(compare("<", *sides), WORD)
+
+    return types.uint32(left, types.intp, right, types.intp), emit
+
+
+@inlined
+def _read_group(cells: Any, sample: int, offsets: Any, group: int, read: Any) -> int:
+    """Copy what a group's synapses see to `read`, and return the number of neurons in the group."""
+    sources, seen = offsets[group * LANES : (group + 1) * LANES], cells[sample]
+    flat = sources.flat
+    for synapse in range(sources.size):
+        read[synapse] = seen[flat[synapse]]
+    return len(sources)
+
+
+@inlined
+def _weigh_colours(read: Any, weights: Any) -> None:
+    """MAE divides by 255 in floating point, without truncating. Exact sums order alike, and keep ties."""
+    flat = weights.flat
+    for synapse in range(weights.size):
+        total = 0
+        for shift in (0, 8, 16):
+            total += (read[synapse] >> shift & 255) * (flat[synapse] >> shift & 255)
+        read[synapse] = total
+
+
+@inlined
+def _used_bits(synapses_left: int) -> int:
+    return (1 << min(synapses_left, WORD_BITS)) - 1
+
+
+@kernel
+def _in_range(
+    first_job: int, stop_job: int, cells: Any, offsets: Any, synapses: int, patterns: Any, low: Any, high: Any
+) -> None:
+    read = np.empty(LANES * synapses + WORD_BITS, np.uint8)
+    for job in range(first_job, stop_job):
+        sample, group = divmod(job, patterns.shape[1])
+        neurons = _read_group(cells, sample, offsets, group, read)
+        for word in range(patterns.shape[2]):
+            used = _used_bits(synapses - word * WORD_BITS)
+            for lane in range(neurons):
+                at = lane * synapses + word * WORD_BITS
+                bound = group * LANES * synapses + at
+                outside = _less_bits(read, at, low, bound) | _less_bits(high, bound, read, at)
+                patterns[sample, group, word, lane] = ~outside & used
+
+
+@kernel
+def _less_than(
+    first_job: int,
+    stop_job: int,
+    cells: Any,
+    offsets: Any,
+    synapses: int,
+    patterns: Any,
+    weights: Any,
+    chained: bool,
+) -> None:
+    width = offsets.shape[1]
+    read = np.empty(LANES * width + WORD_BITS, cells.dtype)
+    for job in range(first_job, stop_job):
+        sample, group = divmod(job, patterns.shape[1])
+        neurons = _read_group(cells, sample, offsets, group, read)
+        if weights is not None:
+            _weigh_colours(read, weights[group * LANES : (group + 1) * LANES])
+        for word in range(patterns.shape[2]):
+            own = word * WORD_BITS
+            other, used = own + 1 if chained else synapses, _used_bits(synapses - own)
+            for lane in range(neurons):
+                less = _less_bits(read, lane * width + own, read, lane * width + other)
+                patterns[sample, group, word, lane] = less & used
+
+
+@kernel
+def _any_nonzero(first_sample: int, stop_sample: int, cells: Any, offsets: Any, found: Any) -> None:
+    for sample in range(first_sample, stop_sample):
+        for neuron in range(offsets.shape[0]):
+            for synapse in range(offsets.shape[1]):
+                if cells[sample, offsets[neuron, synapse]] != 0:
+                    found[sample, neuron] = True
+                    break

@@ -1,0 +1,11 @@
+"""The form of vector code that suits the CPU that numba compiles for."""
+
+from numba.core import codegen, config
+
+_FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(
+    ","
+)
+
+LANES = 16 if "+avx512f" in _FEATURES else 8
+HAS_WORD_POPCOUNT = "+avx512vpopcntdq" in _FEATURES
+HAS_AVX2 = "+avx2" in _FEATURES

@@ -1,0 +1,61 @@
+"""Sharing large work among threads.
+
+Kernels release the GIL and run on plain Python threads. numba's own pools are avoided: depending on
+what is installed, they abort when two threads call at once, or hang after a fork.
+"""
+
+import functools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from pymae.errors import PymaeError
+
+_STEPS_PER_PIECE = 4_000_000  # About half a millisecond: far more than waking a thread costs.
+_PIECES_PER_THREAD = 16  # Several, so that a thread that loses its core holds up little.
+
+_threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def set_threads(count: int) -> None:
+    """Use at most `count` threads. The default is one for each core; answers do not depend on it."""
+    global _threads
+    if count < 1:
+        raise PymaeError(f"the number of threads must be at least 1, not {count}")
+    _threads = count
+
+
+def get_threads() -> int:
+    return _threads
+
+
+def run_jobs(work: Callable[..., None], *arguments: object, jobs: int, steps: int) -> None:
+    """Call `work(first, stop, *arguments)` on ranges that together cover `range(jobs)` once.
+
+    `steps` estimates the whole cost, in words compared.
+    """
+    threads = _threads
+    pieces = min(jobs, steps // _STEPS_PER_PIECE, threads * _PIECES_PER_THREAD)
+    if pieces < 2:
+        work(0, jobs, *arguments)
+        return
+    waiting = iter(range(pieces))
+
+    def take_pieces() -> None:
+        for piece in waiting:
+            work(jobs * piece // pieces, jobs * (piece + 1) // pieces, *arguments)
+
+    others = [_pool(os.getpid(), threads - 1).submit(take_pieces) for _ in range(min(threads, pieces) - 1)]
+    try:
+        take_pieces()
+    finally:
+        list(waiting)  # After Ctrl-C, leave the other threads nothing more to take.
+        for other in others:
+            if not other.cancel():
+                other.result()
+
+
+@functools.lru_cache(maxsize=1)
+def _pool(process: int, size: int) -> ThreadPoolExecutor:
+    """Keyed by process, because a forked child inherits the pool without its threads."""
+    return ThreadPoolExecutor(size, thread_name_prefix="pymae")

@@ -1,0 +1,149 @@
+"""A vector of `LANES` unsigned 32-bit integers, for use inside kernels.
+
+It is written in generic LLVM IR, which LLVM maps to whatever the CPU has. Operators work lane by lane and
+wrap around; their right side may be a plain integer. A comparison gives all ones where it holds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from pymae.kernels.target import LANES
+
+WORD = ir.IntType(32)
+VECTOR = ir.VectorType(WORD, LANES)
+
+
+class _VectorType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(f"vector{LANES}")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, VECTOR)
+
+
+vector = _VectorType()
+
+
+def emit_splat(builder: Any, word: Any) -> Any:
+    single = builder.insert_element(VECTOR(ir.Undefined), word, WORD(0))
+    return builder.shuffle_vector(single, single, VECTOR(None))
+
+
+def emit_call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def emit_address(context: Any, builder: Any, array_type: Any, array: Any, indices: list[Any]) -> Any:
+    """A pointer to `array[indices]`. Indices left off the end are 0."""
+    indices = indices + [cgutils.intp_t(0)] * (array_type.ndim - len(indices))
+    view = context.make_array(array_type)(context, builder, array)
+    return cgutils.get_item_pointer(context, builder, array_type, view, indices)
+
+
+def _emit_vector_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    indices = cgutils.unpack_tuple(builder, arguments[1])
+    address = emit_address(context, builder, signature.args[0], arguments[0], indices)
+    return builder.bitcast(address, VECTOR.as_pointer())
+
+
+def _index_type(index: Any) -> Any:
+    return types.UniTuple(types.intp, len(index))
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    """The `LANES` words that start at `array[index]`; `index` is a tuple."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_emit_vector_address(context, builder, signature, arguments), align=4)
+
+    return vector(array, _index_type(index)), emit
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _emit_vector_address(context, builder, signature, arguments), align=4)
+
+    return types.void(array, _index_type(index), vector), emit
+
+
+@intrinsic
+def splat(typing: Any, number: Any) -> Any:
+    """`number` in every lane."""
+    return vector(types.uint32), lambda context, builder, signature, arguments: emit_splat(
+        builder, *arguments
+    )
+
+
+@intrinsic
+def lane_numbers(typing: Any) -> Any:
+    return vector(), lambda *_: VECTOR([WORD(lane) for lane in range(LANES)])
+
+
+@intrinsic
+def minimum(typing: Any, left: Any, right: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return emit_call(builder, f"llvm.umin.v{LANES}i32", VECTOR, *arguments)
+
+    return vector(vector, vector), emit
+
+
+@intrinsic
+def largest(typing: Any, value: Any) -> Any:
+    """The largest of the lanes, as a plain integer."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = emit_call(builder, f"llvm.vector.reduce.umax.v{LANES}i32", WORD, *arguments)
+        return builder.zext(word, cgutils.intp_t)
+
+    return types.intp(vector), emit
+
+
+@intrinsic
+def any_lane(typing: Any, comparison: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        holds = builder.icmp_signed("<", arguments[0], VECTOR(None))
+        return emit_call(builder, f"llvm.vector.reduce.or.v{LANES}i1", ir.IntType(1), holds)
+
+    return types.boolean(vector), emit
+
+
+def _define(symbol: Callable[..., Any], emit: Callable[..., Any]) -> None:
+    @type_callable(symbol)
+    def infer(typing: Any) -> Any:
+        return lambda left, right: vector if left == vector else None
+
+    @lower_builtin(symbol, _VectorType, _VectorType)
+    @lower_builtin(symbol, _VectorType, types.Integer)
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left, right = arguments
+        if signature.args[1] != vector:
+            right = emit_splat(builder, context.cast(builder, right, signature.args[1], types.uint32))
+        return emit(builder, left, right)
+
+
+def _comparison(relation: str) -> Callable[..., Any]:
+    """Lanes compare as signed numbers, the only kind that AVX2 compares in one step."""
+    return lambda builder, left, right: builder.sext(builder.icmp_signed(relation, left, right), VECTOR)
+
+
+_define(operator.add, ir.IRBuilder.add)
+_define(operator.sub, ir.IRBuilder.sub)
+_define(operator.mul, ir.IRBuilder.mul)
+_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.rshift, ir.IRBuilder.lshr)
+_define(operator.gt, _comparison(">"))
+_define(operator.le, _comparison("<="))
+_define(operator.ne, _comparison("!="))

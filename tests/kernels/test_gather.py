@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+from pymae.kernels import reference
+from pymae.kernels.gather import AnyNonzero, InRange, LessThanFirst, LessThanNext
+from pymae.kernels.patterns import pack, unpack
+
+NEURONS = 21
+WIDTHS = [1, 80, 511, 512, 2048, 4096]
+COMPARISONS = [(LessThanNext, reference.less_than_next), (LessThanFirst, reference.less_than_first)]
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(1)
+
+
+@pytest.mark.parametrize("synapses", WIDTHS)
+def test_unpack_undoes_pack(random, synapses):
+    bits = random.random((3, NEURONS, synapses)) < 0.5
+    assert np.array_equal(unpack(pack(bits), NEURONS, synapses), bits)
+
+
+@pytest.mark.parametrize("cell_count", [300, 70_000])
+@pytest.mark.parametrize("synapses", WIDTHS)
+def test_in_range_equals_the_reference(random, synapses, cell_count):
+    cells = random.integers(256, size=(3, cell_count), dtype=np.uint8)
+    offsets = random.integers(cell_count, size=(NEURONS, synapses))
+    low, high = random.integers(256, size=(2, NEURONS, synapses), dtype=np.uint8)
+    expected = reference.in_range(cells, offsets, low, high)
+    assert np.array_equal(InRange(offsets, low, high)(cells), pack(expected))
+
+
+@pytest.mark.parametrize(("rule", "plain"), COMPARISONS)
+@pytest.mark.parametrize("dtype", [np.uint8, np.int32, np.float32])
+@pytest.mark.parametrize("synapses", WIDTHS)
+def test_comparisons_equal_the_reference(random, synapses, dtype, rule, plain):
+    cells = random.integers(-200, 200, size=(3, 300)).astype(dtype)
+    if dtype == np.float32:
+        cells[:, :30] = np.nan
+    offsets = random.integers(300, size=(NEURONS, synapses))
+    assert np.array_equal(rule(offsets)(cells), pack(plain(cells, offsets)))
+
+
+@pytest.mark.parametrize(("rule", "plain"), COMPARISONS)
+@pytest.mark.parametrize("synapses", WIDTHS)
+def test_weighted_colours_equal_the_reference(random, synapses, rule, plain):
+    cells = random.integers(2**24, size=(3, 300), dtype=np.int32)
+    offsets = random.integers(300, size=(NEURONS, synapses))
+    weights = random.integers(2**24, size=offsets.shape)
+    assert np.array_equal(rule(offsets, weights)(cells), pack(plain(cells, offsets, weights)))
+
+
+def test_any_nonzero_equals_the_reference(random):
+    cells = (random.random((5, 300)) < 0.1).astype(np.uint8)
+    offsets = random.integers(300, size=(NEURONS, 7))
+    found = AnyNonzero(offsets)(cells)
+    assert np.array_equal(found, reference.any_nonzero(cells, offsets))
+    assert 0 < found.mean() < 1
+
+
+def test_strided_arrays_give_the_same_bits(random):
+    cells = random.integers(256, size=(300, 4), dtype=np.uint8).T
+    offsets = random.integers(300, size=(40, NEURONS)).T
+    assert np.array_equal(LessThanNext(offsets)(cells), pack(reference.less_than_next(cells, offsets)))
+
+
+def test_reading_outside_the_cells_is_refused():
+    with pytest.raises(ValueError, match="at least 10 cells"):
+        LessThanNext(np.array([[0, 9]]))(np.zeros((1, 9), np.uint8))
+    with pytest.raises(ValueError, match="negative"):
+        AnyNonzero(np.array([[-1]]))
+
+
+def test_ranges_refuse_cells_wider_than_a_byte():
+    zero = np.zeros((1, 1), np.uint8)
+    with pytest.raises(ValueError, match="uint8"):
+        InRange(zero, zero, zero)(np.zeros((1, 1), np.int32))
