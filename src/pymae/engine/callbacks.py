@@ -17,9 +17,15 @@ def invoke(
     callback: Callback, parameters: Sequence[Parameter], values: Sequence[object], context: Context
 ) -> Any:
     """Call with `values` (numbers, strings, Layers, Variables), one for each of the bound `parameters`."""
-    asked_for = [_as_taken(value, slot.takes) for value, slot in zip(values, parameters, strict=True)]
-    positional, keywords = callback.signature.arrange(parameters, asked_for, context)
+    positional, keywords = _arranged(callback, parameters, values, context)
     return guarded(callback.function, *positional, **keywords)
+
+
+def _arranged(
+    callback: Callback, parameters: Sequence[Parameter], values: Sequence[object], context: Context
+) -> tuple[list[Any], dict[str, Any]]:
+    asked_for = [_as_taken(value, slot.takes) for value, slot in zip(values, parameters, strict=True)]
+    return callback.signature.arrange(parameters, asked_for, context)
 
 
 def guarded(function: Callable[..., Any], /, *positional: Any, **keywords: Any) -> Any:
@@ -78,3 +84,10 @@ class BoundCall:
             raise error_at(self.call.span, f"{self.call.callback.name}: {error}") from error.__cause__
         finally:
             self.context.status = outer_status
+
+    def teach(self, move: float) -> None:
+        """Call a controller's inverse, with the controller's own arguments."""
+        callback = self.call.callback
+        assert callback.teach is not None
+        positional, keywords = _arranged(callback, self.call.parameters, self.values, self.context)
+        guarded(callback.teach, move, *positional, **keywords)

@@ -6,8 +6,6 @@ from pymae.errors import PymaeError
 from pymae.graph.predefined import CONSTANTS
 
 
-
-
 def log_polar_offsets(
     width: int, height: int, image_width: int, log_factor: float, scale: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -116,6 +116,10 @@ class Network:
     def save(self, path: PathLike) -> None:
         storage.save(self, path)
 
+    def reload(self, path: PathLike, names: Iterable[str] | None = None) -> None:
+        """Take the wiring, memory and cells of the named neuron layers, or of all, from a saved network."""
+        storage.reload_neurons(self, path, [found.spec.name for found in self.populations_of(names)])
+
     def layer(self, name: str) -> Layer:
         """The layer or input of that name, or the one behind the output of that name."""
         spec = self.graph.find_layer(name)
@@ -138,7 +142,9 @@ class Network:
         for output in self.graph.outputs.values():
             layer = self.layers[output.layer]
             if layer.name in self.populations:
-                layer.cells[...] = random_cells(stream(self.seed, layer.name, "start"), layer.shape, layer.type)
+                layer.cells[...] = random_cells(
+                    stream(self.seed, layer.name, "start"), layer.shape, layer.type
+                )
         if self.variables["CALL_UPDATE_FUNCTIONS"].value:
             self.step()
         self.call_hook(Role.STARTUP)
@@ -191,7 +197,9 @@ class Network:
         if moved.name in self.generators:
             self.generators[moved.name](Status.MOVE)
 
-    def call_hook(self, role: Role, *values: str, target: Layer | None = None, source: Layer | None = None) -> bool:
+    def call_hook(
+        self, role: Role, *values: str, target: Layer | None = None, source: Layer | None = None
+    ) -> bool:
         """Call the application's `draw`, `key` or `startup` hook. False if it has none."""
         hook = self.graph.registry.callback(role, HOOK)
         if hook is None:

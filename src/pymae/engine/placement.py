@@ -98,7 +98,9 @@ class Placement:
             points[:, neurons, synapses] = again[:, :, 0]
             missed = ~self._is_inside(again)[:, 0]
             neurons, synapses = neurons[missed], synapses[missed]
-        raise PymaeError(f"synapses keep landing outside '{self._source.name}'; make the distribution smaller")
+        raise PymaeError(
+            f"synapses keep landing outside '{self._source.name}'; make the distribution smaller"
+        )
 
     def _scatter_for(self, neurons: int) -> Points:
         scatter = self._scatter(neurons, self._connection.synapses)

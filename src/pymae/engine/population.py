@@ -83,7 +83,9 @@ class Population:
             cells = cells * self._sees_anything(flat_buffer(batches))
         if not self._all_remember:
             cells = np.where(self._remembers, cells, self._without_memory(cells_of, batches))
-        self.last_answer = Answer(*(table.reshape(-1, *self.spec.shape) for table in (cells, rows, distances)))
+        self.last_answer = Answer(
+            *(table.reshape(-1, *self.spec.shape) for table in (cells, rows, distances))
+        )
         return self.last_answer
 
     def _without_memory(self, cells_of: CellsOf, batches: Batches) -> np.ndarray:

@@ -30,9 +30,21 @@ class Wiring:
     relays: np.ndarray
     """Which neurons are one-to-one: they copy the cell under their first synapse."""
 
+    def __post_init__(self) -> None:
+        # Wirings also come from files, and the kernels check no bounds.
+        name, offsets = self.layer.name, self.offsets
+        per_neuron = (self.layer.size,)
+        if offsets.ndim != 2 or not offsets.shape[:1] == self.counts.shape == self.relays.shape == per_neuron:
+            raise ValueError(f"the wiring of '{name}' is for another number of neurons")
+        if offsets.dtype != np.int32 or offsets.min() < 0 or offsets.max() >= self.starts[-1]:
+            raise ValueError(f"a synapse of '{name}' lies outside its sources")
+        if np.shape(self.keys) != (offsets.shape if uses_keys(self.layer, self.sources) else ()):
+            raise ValueError(f"the wiring of '{name}' is for another kind of neuron")
+
     @cached_property
     def starts(self) -> np.ndarray:
-        return source_starts(self.sources)
+        """Where each source begins in the buffer, and last the buffer's length."""
+        return np.cumsum([1, *(source.size for source in self.sources)])
 
     @property
     def is_used(self) -> np.ndarray:
@@ -49,11 +61,6 @@ class Wiring:
             y, x = divmod(int(offset - self.starts[index]), self.sources[index].width)
             found.append(None if offset == NULL else (self.sources[index].name, x, y))
         return found
-
-
-def source_starts(sources: tuple[LayerSpec, ...]) -> np.ndarray:
-    """Where each source begins in the buffer, and last the buffer's length."""
-    return np.cumsum([1, *(source.size for source in sources)])
 
 
 def sources_of(graph: Graph, layer: NeuronLayerSpec) -> tuple[LayerSpec, ...]:
@@ -98,7 +105,9 @@ def _append(
         slots = neurons[:, None], wiring.counts[neurons, None] + np.arange(connection.synapses)
         wiring.offsets[slots] = np.where(cells == OUTSIDE, NULL, start + cells)
         if wiring.keys is not None:
-            keys = shared_keys if connection.same_pattern else _draw_keys(key_stream, cells.shape, sensitivity)
+            keys = (
+                shared_keys if connection.same_pattern else _draw_keys(key_stream, cells.shape, sensitivity)
+            )
             wiring.keys[slots] = np.where(cells == OUTSIDE, 0, keys)
         if connection.pattern is Pattern.ONE_TO_ONE:
             wiring.relays[neurons] |= wiring.counts[neurons] == 0

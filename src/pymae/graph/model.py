@@ -207,7 +207,9 @@ class Graph:
 
     def find_layer(self, name: str) -> LayerSpec | None:
         """The layer of that name, or the one behind the output of that name."""
-        return self.layers.get(self.outputs[name].layer if name in self.outputs else name)
+        return self.layers.get(name) or (
+            self.layers[self.outputs[name].layer] if name in self.outputs else None
+        )
 
     def explain_unknown_layer(self, name: str) -> str:
         return f"no layer, input or output is named '{name}'" + did_you_mean(
