@@ -27,3 +27,9 @@ def teach_move(input_name: str, move: float, context: Context) -> None:
     if controller is None or controller.call.callback.teach is None:
         raise PymaeError(f"'{input_name}' has no controller that can be taught a move")
     controller.teach(move)
+
+
+@register.function
+def random(low: float, high: float, context: Context) -> float:
+    """A number from `low` up to `high`, all equally likely."""
+    return low + (high - low) * context.network.random.random()
