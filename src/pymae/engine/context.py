@@ -1,5 +1,6 @@
 """What a callback may ask for, beside its arrays and numbers."""
 
+import sys
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
@@ -75,6 +76,12 @@ class Console:
 
     def progress(self, task: str, done: int, total: int) -> None:
         """Called as long work advances."""
+
+    def pause(self) -> None:
+        """CDL's `pause`: wait for the user, if there is one."""
+        if sys.stdin and sys.stdin.isatty():
+            print("Paused. Press Enter to go on.", file=sys.stderr)
+            sys.stdin.readline()
 
     def pulse(self) -> None:
         """Called often, between steps. It may block to pause the work, or raise to stop it."""

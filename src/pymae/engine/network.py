@@ -189,6 +189,12 @@ class Network:
         for population in self.populations_of(names):
             population.memory.clear()
 
+    def correlate(self, names: Iterable[str] | None = None) -> None:
+        raise PymaeError("`correlate` fits synapse weights, and no neuron kind here has any")
+
+    def prune(self, names: Iterable[str] | None = None) -> None:
+        raise PymaeError("`prune` drops synapse weights, and no neuron kind here has any")
+
     def move(self, name: str, x: float, y: float) -> None:
         """CDL's `move`, so y grows upward. The window follows the gaze and the generator is told."""
         moved = self.input(name)
@@ -206,6 +212,8 @@ class Network:
             return False
         context = self.context(str(role))
         context.layer, context.sources = target, (source,) if source else ()
+        if hook.signature.rest is None:
+            values = values[: len(hook.signature.named)]  # a hook may leave out the names that it ignores
         try:
             parameters = hook.signature.bind(0, len(values))
         except ValueError as misfit:

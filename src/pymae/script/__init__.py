@@ -1,0 +1,1 @@
+"""CDL trees -> actions on a Network. `checks` needs only a graph."""
