@@ -129,7 +129,6 @@ def test_search_works_from_several_threads_and_after_a_fork(set_threads):
 @pytest.mark.parametrize("tied", [[0, 1], [0, 1, 2], [3, 63, 64, 65, 199], list(range(200))])
 def test_tied_rows_win_equally_often(tied):
     bits, queries = np.zeros((200, NEURONS, SYNAPSES), bool), random_bits(4000)
-    bits[..., 0] = queries[..., 0] = False
     bits[tied, :, 0] = queries[..., 0] = True
     wins = np.bincount(teach(new_memory(), bits).search(pack(queries)).rows.ravel(), minlength=200)
     fair = wins.sum() / len(tied)
@@ -181,6 +180,15 @@ def test_a_batch_equals_single_samples_saved_and_restored_between(shared, overwr
     assert_same_rows(at_once, stepwise)
     assert at_once.overwritten == stepwise.overwritten
     assert capacity is None or at_once.row_count <= capacity
+
+
+def test_the_saved_format_is_the_same_on_every_cpu():
+    bits = random_bits(4)
+    words = np.packbits(np.pad(bits, [(0, 0), (0, 0), (0, 16)]), axis=-1, bitorder="little").view("<u4")
+    examples = np.arange(4)[:, None]
+    expected = {"counts": [4] * NEURONS, "words": words, "examples": examples, "overflows": [0]}
+    saved = teach(new_memory(), bits).to_arrays()
+    np.testing.assert_equal(saved, expected | {"values": examples.repeat(NEURONS, axis=1)})
 
 
 def test_a_full_memory_overwrites_the_nearest_row_one_time_in_twenty():

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from pymae.kernels import reference
+from pymae.kernels.label_search import nearest_by_label
 from pymae.kernels.patterns import pack, words_of
-from pymae.kernels.search import nearest_by_label, nearest_rows
+from pymae.kernels.search import nearest_rows
 
 NEURONS, ROWS, SAMPLES, LABELS, SEED = 19, 150, 5, 4, 2**32 - 7
 WIDTHS = [1, 80, 511, 512, 2048, 4096]

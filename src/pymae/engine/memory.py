@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pymae.engine.memory_tables import Array, Tables, checked_array
 from pymae.errors import PymaeError
+from pymae.kernels.label_search import nearest_by_label
 from pymae.kernels.patterns import Patterns, Words, bits_of, pattern_shape, words_of
-from pymae.kernels.search import nearest_by_label, nearest_rows
+from pymae.kernels.search import look_up, nearest_rows
 from pymae.kernels.target import LANES
 
 MAX_SYNAPSES = 4096
@@ -38,7 +39,8 @@ class HammingMemory:
     """A table for each neuron, or one table that all share, searched exactly by Hamming distance.
 
     Tables grow as they fill, up to `capacity` rows if that is given; then new rows overwrite old ones.
-    Ties are drawn fairly, by a hash of the seed, the neuron and the query. Several threads may search at once.
+    Ties are drawn fairly, by a hash of the seed, the neuron and the query.
+    Several threads may search at once, but not while one changes the memory.
     """
 
     def __init__(
@@ -150,7 +152,7 @@ class HammingMemory:
         return self._tables.to_arrays() | {"overflows": np.array([self._overflows], np.int64)}
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
-        """Take on the state that `to_arrays` gave. If it does not fit, raise ValueError and change nothing."""
+        """Take on what `to_arrays` gave. If it does not fit, raise ValueError and change nothing."""
         overflows = int(checked_array(arrays, "overflows", np.int64, (1,))[0])
         if overflows < 0:
             raise ValueError("'overflows' must not be negative")
@@ -175,11 +177,12 @@ class HammingMemory:
         return self._tables.words[0, :, :, 0], np.full(groups * lanes, self.row_count, np.int32)
 
     def _search(self, patterns: Patterns) -> Match:
-        found = nearest_rows(patterns, *self._searchable(), seed=self.tie_seed, missing=self.synapses + 1)
-        rows, distances = (array[:, : self.neurons] for array in found)
-        if self.row_count == 0:
-            return Match(np.zeros(rows.shape, self.dtype), rows, distances)
-        return Match(self._tables.values[rows, self._table_of], rows, distances)
+        rows, distances = nearest_rows(
+            patterns, *self._searchable(), seed=self.tie_seed, missing=self.synapses + 1
+        )
+        values = np.zeros((len(patterns), self.neurons), self.dtype)
+        look_up(self._tables.values, rows, values)
+        return Match(values, rows[:, : self.neurons], distances[:, : self.neurons])
 
     def _can_extend(self, learners: Array) -> bool:
         """Whether samples simply go to the end of every table while there is room."""

@@ -7,16 +7,13 @@ The kernels copy a group's cells side by side, then compare a word's worth in on
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from pymae.kernels.cell_runs import less_bits, read_cells
 from pymae.kernels.compiling import inlined, kernel
 from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
 from pymae.kernels.target import LANES
 from pymae.kernels.threads import run_jobs
-from pymae.kernels.vector import WORD, emit_address
 
 Array = NDArray[Any]
 
@@ -39,7 +36,7 @@ class _Synapses:
         cells = self._checked(cells)
         patterns = np.zeros((len(cells), *pattern_shape(len(self._offsets), synapses)), np.uint32)
         jobs, steps = len(cells) * patterns.shape[1], len(cells) * self._offsets.size * 2
-        run_jobs(work, cells, self._offsets, synapses, patterns, *rest, jobs=jobs, steps=steps)
+        run_jobs(work, cells, self._offsets.ravel(), synapses, patterns, *rest, jobs=jobs, steps=steps)
         return patterns
 
 
@@ -71,7 +68,9 @@ class _LessThan(_Synapses):
         super().__init__(offsets.take(columns, axis=1))
         self._weights = None
         if colour_weights is not None:
-            self._weights = np.broadcast_to(colour_weights, offsets.shape).take(columns, 1).astype(np.int32)
+            self._weights = (
+                np.broadcast_to(colour_weights, offsets.shape).take(columns, 1).astype(np.int32).ravel()
+            )
 
     def __call__(self, cells: Array) -> Patterns:
         if self._weights is not None:
@@ -101,43 +100,18 @@ class AnyNonzero(_Synapses):
         return found
 
 
-@intrinsic
-def _less_bits(typing: Any, left: Any, left_start: Any, right: Any, right_start: Any) -> Any:
-    """A word whose bit i is `left[left_start + i] < right[right_start + i]`."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = ir.VectorType(context.get_data_type(left.dtype), WORD_BITS).as_pointer()
-        sides = [
-            builder.load(builder.bitcast(emit_address(context, builder, kind, array, [at]), pointer), align=1)
-            for kind, array, at in ((left, *arguments[:2]), (right, *arguments[2:]))
-        ]
-        if isinstance(left.dtype, types.Float):
-            compare = builder.fcmp_ordered
-        else:
-            compare = builder.icmp_signed if left.dtype.signed else builder.icmp_unsigned
-        return builder.bitcast(compare("<", *sides), WORD)
-
-    return types.uint32(left, types.intp, right, types.intp), emit
-
-
 @inlined
-def _read_group(cells: Any, sample: int, offsets: Any, group: int, read: Any) -> int:
-    """Copy what a group's synapses see to `read`, and return the number of neurons in the group."""
-    sources, seen = offsets[group * LANES : (group + 1) * LANES], cells[sample]
-    flat = sources.flat
-    for synapse in range(sources.size):
-        read[synapse] = seen[flat[synapse]]
-    return len(sources)
+def _synapses_of(group: int, width: int) -> slice:
+    return slice(group * LANES * width, (group + 1) * LANES * width)
 
 
 @inlined
 def _weigh_colours(read: Any, weights: Any) -> None:
     """MAE divides by 255 in floating point, without truncating. Exact sums order alike, and keep ties."""
-    flat = weights.flat
     for synapse in range(weights.size):
         total = 0
         for shift in (0, 8, 16):
-            total += (read[synapse] >> shift & 255) * (flat[synapse] >> shift & 255)
+            total += (read[synapse] >> shift & 255) * (weights[synapse] >> shift & 255)
         read[synapse] = total
 
 
@@ -153,13 +127,15 @@ def _in_range(
     read = np.empty(LANES * synapses + WORD_BITS, np.uint8)
     for job in range(first_job, stop_job):
         sample, group = divmod(job, patterns.shape[1])
-        neurons = _read_group(cells, sample, offsets, group, read)
+        sources = offsets[_synapses_of(group, synapses)]
+        read_cells(cells[sample], sources, read)
+        neurons = len(sources) // synapses
         for word in range(patterns.shape[2]):
             used = _used_bits(synapses - word * WORD_BITS)
             for lane in range(neurons):
                 at = lane * synapses + word * WORD_BITS
                 bound = group * LANES * synapses + at
-                outside = _less_bits(read, at, low, bound) | _less_bits(high, bound, read, at)
+                outside = less_bits(read, at, low, bound) | less_bits(high, bound, read, at)
                 patterns[sample, group, word, lane] = ~outside & used
 
 
@@ -174,18 +150,20 @@ def _less_than(
     weights: Any,
     chained: bool,
 ) -> None:
-    width = offsets.shape[1]
+    width = synapses + (1 if chained else WORD_BITS)
     read = np.empty(LANES * width + WORD_BITS, cells.dtype)
     for job in range(first_job, stop_job):
         sample, group = divmod(job, patterns.shape[1])
-        neurons = _read_group(cells, sample, offsets, group, read)
+        sources = offsets[_synapses_of(group, width)]
+        read_cells(cells[sample], sources, read)
+        neurons = len(sources) // width
         if weights is not None:
-            _weigh_colours(read, weights[group * LANES : (group + 1) * LANES])
+            _weigh_colours(read, weights[_synapses_of(group, width)])
         for word in range(patterns.shape[2]):
             own = word * WORD_BITS
             other, used = own + 1 if chained else synapses, _used_bits(synapses - own)
             for lane in range(neurons):
-                less = _less_bits(read, lane * width + own, read, lane * width + other)
+                less = less_bits(read, lane * width + own, read, lane * width + other)
                 patterns[sample, group, word, lane] = less & used
 
 

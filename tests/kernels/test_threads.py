@@ -1,0 +1,43 @@
+import threading
+
+import pytest
+
+from pymae.errors import PymaeError
+from pymae.kernels.threads import get_threads, run_jobs, set_threads
+
+LARGE = 10**12
+
+
+@pytest.fixture(autouse=True)
+def restore_threads():
+    before = get_threads()
+    yield
+    set_threads(before)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("jobs", [0, 1, 5, 1000])
+def test_every_job_runs_once(threads, jobs):
+    set_threads(threads)
+    done = []
+    run_jobs(lambda first, stop: done.extend(range(first, stop)), jobs=jobs, steps=LARGE)
+    assert sorted(done) == list(range(jobs))
+
+
+def test_large_work_runs_on_all_threads_at_once():
+    set_threads(3)
+    meeting, arrivals = threading.Barrier(3, timeout=60), []
+    run_jobs(lambda first, stop: arrivals.append(meeting.wait()), jobs=3, steps=LARGE)
+    assert sorted(arrivals) == [0, 1, 2]
+
+
+def test_small_work_stays_on_the_calling_thread():
+    set_threads(3)
+    calls = []
+    run_jobs(lambda *span: calls.append((span, threading.get_ident())), jobs=100, steps=1000)
+    assert calls == [((0, 100), threading.get_ident())]
+
+
+def test_no_threads_is_refused():
+    with pytest.raises(PymaeError, match="at least 1"):
+        set_threads(0)
