@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from pymae.kernels.patterns import WORD_BITS, Words, word_count, words_of
+from pymae.kernels.target import CACHE_LINE
 
 Array = NDArray[Any]
 
-_CACHE_LINE = 64
 _GROWTH = 8  # Room grows by this fraction's inverse, which bounds what lies unused.
 _MOVES_WHEN_GROWING = 16
 
@@ -158,6 +158,6 @@ def _lengthened(array: Array, rows: int) -> Array:
 def _aligned_zeros(shape: tuple[int, ...]) -> Words:
     """Zeros that start on a cache line, so that no vector straddles two."""
     size = math.prod(shape)
-    padded = np.zeros(size + _CACHE_LINE, np.uint32)
-    start = -padded.ctypes.data % _CACHE_LINE // padded.itemsize
+    padded = np.zeros(size + CACHE_LINE, np.uint32)
+    start = -padded.ctypes.data % CACHE_LINE // padded.itemsize
     return padded[start : start + size].reshape(shape)

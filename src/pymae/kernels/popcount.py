@@ -7,13 +7,14 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from pymae.kernels.target import HAS_AVX2, HAS_WORD_POPCOUNT, LANES
+from pymae.kernels.target import CACHE_LINE, HAS_AVX2, HAS_WORD_POPCOUNT, LANES
 from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_call, emit_splat, vector
 
 LONGEST_RUN = 8  # Words counted in one go. A byte can hold the count of up to 31.
 
 _BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
 _HALVES = ir.VectorType(ir.IntType(16), 2 * LANES)
+_PREFETCH_DISTANCE = 4096  # Bytes.
 _USE_AVX2 = HAS_AVX2 and LANES == 8
 
 
@@ -42,6 +43,7 @@ def differing_bits(typing: Any, query: Any, tables: Any, group: Any, row: Any, w
             stored = [emit_splat(builder, one) for one in _load_several(builder, start, WORD, len(query))]
         else:
             stored = _load_several(builder, start, VECTOR, len(query))
+            _prefetch(builder, start, len(query) * LANES * 4)
         return _count(builder, list(map(builder.xor, cgutils.unpack_tuple(builder, arguments[0]), stored)))
 
     return vector(query, tables, types.intp, types.intp, types.intp), emit
@@ -50,6 +52,15 @@ def differing_bits(typing: Any, query: Any, tables: Any, group: Any, row: Any, w
 def _load_several(builder: Any, start: Any, kind: Any, count: int) -> list[Any]:
     start = builder.bitcast(start, kind.as_pointer())
     return [builder.load(builder.gep(start, [WORD(step)]), align=4) for step in range(count)]
+
+
+def _prefetch(builder: Any, start: Any, size: int) -> None:
+    """Ask early for the `size` bytes that lie some way ahead. An address past the table does no harm."""
+    start = builder.bitcast(start, cgutils.voidptr_t)
+    read, keep_near, data = WORD(0), WORD(3), WORD(1)
+    for offset in range(_PREFETCH_DISTANCE, _PREFETCH_DISTANCE + size, CACHE_LINE):
+        address = builder.gep(start, [WORD(offset)])
+        emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep_near, data)
 
 
 def _count(builder: Any, words: list[Any]) -> Any:
