@@ -1,5 +1,6 @@
 """Reading and writing users' files, so that a failure is named and loses nothing."""
 
+import itertools
 import os
 import uuid
 from collections.abc import Iterator
@@ -32,6 +33,13 @@ def read_text(path: PathLike, limit: int) -> str:
     if "\0" in text:
         raise PymaeError(f"{path}: this is a binary or UTF-16 file; save it as UTF-8 text")
     return text
+
+
+def unused_name(name: str) -> str:
+    """`name`, numbered if need be, so that a file that the user did not ask for overwrites nothing."""
+    path = Path(name)
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return str(next(found for found in itertools.chain([path], numbered) if not found.exists()))
 
 
 @contextmanager

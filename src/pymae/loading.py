@@ -5,15 +5,14 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pymae.engine.archive import is_archive
-from pymae.errors import Notice, PymaeError, Source, did_you_mean
-from pymae.files import BUNDLED, PathLike
+from pymae.errors import Notice, PymaeError
+from pymae.files import PathLike
 from pymae.graph.build import build_graph
 from pymae.graph.model import Graph
-from pymae.language.sources import find_source, read_source
+from pymae.language.sources import find_architecture, read_source
 from pymae.registry.catalogue import Registry
 
 if TYPE_CHECKING:
@@ -69,44 +68,6 @@ def read_graph(
 ) -> Graph:
     """Parse and check an architecture without building it."""
     return build_graph(read_source(find_architecture(architecture)), registry_with(plugins), constants)
-
-
-def find_architecture(name: PathLike) -> Path:
-    """A file that exists, or else the bundled architecture of that name."""
-    path = Path(name)
-    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
-        return path
-    bundled = bundled_architectures()
-    if (
-        path.suffix in ("", ".nadl")
-        and path.parent in (Path(), Path("architectures"))
-        and path.stem in bundled
-    ):
-        return bundled[path.stem]
-    if os.path.isdir(path):  # noqa: PTH112
-        raise PymaeError(f"{name}: this is a folder; name a .nadl file or a saved network")
-    neighbours = [
-        str(found) for found in path.parent.glob("*.*") if found.suffix in (".nadl", ".con", ".pymae")
-    ]
-    hint = did_you_mean(str(path), [*bundled, *neighbours]) or f"; the bundled ones are {', '.join(bundled)}"
-    raise PymaeError(f"{name}: no such file or bundled architecture{hint}")
-
-
-def bundled_architectures() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((BUNDLED / "architectures").glob("*.nadl"))}
-
-
-def default_script(graph: Graph) -> Source | None:
-    """The script that `const SCRIPT` names, or else the one that goes with the architecture's callbacks."""
-    name = graph.constants.get("SCRIPT") or next(
-        (c.callback.script for c in graph.calls if c.callback.script), None
-    )
-    return script_beside(graph, str(name)) if name else None
-
-
-def script_beside(graph: Graph, name: str) -> Source:
-    """The script of this name in the architecture's folder, or else the bundled one."""
-    return read_source(find_source(name, graph.source, "cdl"))
 
 
 def registry_with(plugins: Iterable[PathLike]) -> Registry:

@@ -145,7 +145,6 @@ def test_a_dropped_clause_is_named_where_it_belongs(parse, before, clause, after
         *[(f"a = b {sign} c;", sign) for sign in ("^", "**", "->")],
         *[(f"{word} a;", word) for word in ("double", "char", "long", "const", "return", "goto", "void")],
         ("a = ~b;", "~"),
-        ("a = b ? c : d;", "?"),
         ("break;", "break"),
         ("continue;", "continue"),
         ("switch (a) {}", "switch"),

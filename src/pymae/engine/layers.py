@@ -1,6 +1,7 @@
 """The live grids of cells: layers, and inputs with their source image and gaze. Arrays are top row first."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
@@ -49,13 +50,20 @@ class Layer:
         return cells if cells.shape[1:] == self.shape else np.broadcast_to(cells, (len(batch), *self.shape))
 
 
+@dataclass(frozen=True, eq=False)
+class SourceImage:
+    """An image with what filters have worked out from it, so that inputs can swap images at no cost."""
+
+    pixels: np.ndarray
+    derived: dict[Hashable, Any] = field(default_factory=dict)
+
+
 class Input(Layer):
     """A layer that is a window onto a source image of any size. Retinas sample the image around the gaze."""
 
     def __init__(self, spec: LayerSpec) -> None:
         super().__init__(spec)
-        self._image = np.zeros(spec.shape, np.uint8)
-        self._derived: dict[Hashable, Any] = {}
+        self._source = SourceImage(np.zeros(spec.shape, np.uint8))
         self._origin = (0, 0)
         self._cells_are_stale = False
         self.upward_gaze: tuple[float, float] = (0, 0)
@@ -64,7 +72,15 @@ class Input(Layer):
     @property
     def image(self) -> np.ndarray:
         """The whole source image: (height, width) or (height, width, 3)."""
-        return self._image
+        return self._source.pixels
+
+    @property
+    def source(self) -> SourceImage:
+        return self._source
+
+    @source.setter
+    def source(self, source: SourceImage) -> None:
+        self._source, self._cells_are_stale = source, True
 
     def show(self, image: ArrayLike) -> None:
         """Replace the source image, keeping the gaze and the window where they are."""
@@ -74,9 +90,7 @@ class Input(Layer):
                 f"'{self.name}' takes an image of shape (height, width) or (height, width, 3), "
                 f"not {picture.shape}"
             )
-        self._image = picture.copy()
-        self._derived = {}
-        self._cells_are_stale = True
+        self.source = SourceImage(picture.copy())
 
     def paint(self, values: ArrayLike) -> None:
         super().paint(values)
@@ -86,13 +100,13 @@ class Input(Layer):
 
     def derived(self, key: Hashable, compute: Callable[[np.ndarray], _T]) -> _T:
         """`compute(image)`, remembered until the image changes."""
-        if key not in self._derived:
-            self._derived[key] = compute(self._image)
-        return self._derived[key]
+        if key not in self._source.derived:
+            self._source.derived[key] = compute(self.image)
+        return self._source.derived[key]
 
     def flip(self, y: float) -> float:
         """Turn a row counted from the top into NADL's and CDL's upward y, or back."""
-        return len(self._image) - 1 - y
+        return len(self.image) - 1 - y
 
     @property
     def gaze(self) -> tuple[float, float]:
@@ -122,9 +136,9 @@ class Input(Layer):
         return self._cells
 
     def _cut_window(self) -> None:
-        left, top = self._origin[0], len(self._image) - self._origin[1] - self.spec.height
+        left, top = self._origin[0], len(self.image) - self._origin[1] - self.spec.height
         bottom, right = max(0, top + self.spec.height), max(0, left + self.spec.width)
-        seen = self._image[max(0, top) : bottom, max(0, left) : right]
+        seen = self.image[max(0, top) : bottom, max(0, left) : right]
         self._cells[...] = 0
         if seen.size:
             window = self._cells[max(0, -top) :, max(0, -left) :][: seen.shape[0], : seen.shape[1]]

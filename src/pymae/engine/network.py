@@ -80,6 +80,10 @@ class Network:
     def __setitem__(self, name: str, values: ArrayLike) -> None:
         flow.assign(self, name, values)
 
+    @property
+    def is_trained(self) -> bool:
+        return any(population.memory.row_count for population in self.populations.values())
+
     def train(self) -> int:
         """Bring the learners' sources up to date and store one example. Returns its number."""
         return self.train_batch({})[0]

@@ -64,7 +64,7 @@ class Draft:
             with self.problems.collecting(statement.span):
                 self._run(statement)
             if (
-                max(map(len, (self.layers, self.outputs, self.filters, self.connections)))
+                max(len(self.layers), len(self.outputs), len(self.filters), len(self.connections))
                 > limits.MOST_OBJECTS
             ):
                 most = f"{limits.MOST_OBJECTS:,} layers, outputs, filters or connections"

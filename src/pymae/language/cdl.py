@@ -50,7 +50,6 @@ CDL = Grammar(
         "reload": 'reload from "FILE";',
     },
     advice={
-        "?": "use 'if' and 'else'",
         "const": "define constants in the architecture",
         "return": "use 'quit'",
     },

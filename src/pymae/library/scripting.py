@@ -1,6 +1,7 @@
 """Functions that any script can call."""
 
 from pymae.engine.context import Context
+from pymae.engine.layers import Input
 from pymae.errors import PymaeError
 from pymae.registry import decorators as register
 
@@ -21,11 +22,11 @@ def progress(task: str, done: int, total: int, context: Context) -> None:
 
 
 @register.function
-def teach_move(input_name: str, move: float, context: Context) -> None:
+def teach_move(controlled: Input, move: float, context: Context) -> None:
     """Paint the layers that the input's controller reads, so that they say `move`."""
-    controller = context.network.controllers.get(context.network.input(input_name).name)
+    controller = context.network.controllers.get(controlled.name)
     if controller is None or controller.call.callback.teach is None:
-        raise PymaeError(f"'{input_name}' has no controller that can be taught a move")
+        raise PymaeError(f"'{controlled.name}' has no controller that can be taught a move")
     controller.teach(move)
 
 

@@ -12,7 +12,18 @@ from pymae.engine.callbacks import invoke
 from pymae.errors import PymaeError, SourceError, Span, error_at
 from pymae.graph.model import Value
 from pymae.language.arithmetic import BINARY, COMPARISONS, UNARY, Scalar, convert, to_float, to_int
-from pymae.language.expressions import Binary, Call, Element, Expression, Name, Number, Text, Time, Unary
+from pymae.language.expressions import (
+    Binary,
+    Call,
+    Conditional,
+    Element,
+    Expression,
+    Name,
+    Number,
+    Text,
+    Time,
+    Unary,
+)
 from pymae.registry.signature import Takes
 from pymae.script.calls import LAYER_KINDS, Match, match_call
 from pymae.script.scope import Scope
@@ -47,6 +58,9 @@ class Evaluator:
                 return lambda: apply(evaluate())
             case Binary():
                 return self._binary(node)
+            case Conditional():
+                holds, then, otherwise = map(self.number, (node.condition, node.then, node.otherwise))
+                return lambda: then() if holds() else otherwise()
             case Element():
                 return self._element(node)
             case Time():

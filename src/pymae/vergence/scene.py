@@ -17,3 +17,8 @@ class Scene:
     right: np.ndarray
     truth: np.ndarray | None = None
     subject: np.ndarray | None = None
+
+
+def grey(image: np.ndarray) -> np.ndarray:
+    """The mean of the channels, as float32."""
+    return image.astype(np.float32) if image.ndim == 2 else image @ np.full(3, 1 / 3, np.float32)

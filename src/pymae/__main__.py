@@ -1,0 +1,3 @@
+from pymae.cli import main
+
+main(prog_name="pymae")
