@@ -50,6 +50,8 @@ class Context:
     status: Status = Status.SET_POSITION
     cache: dict[Any, Any] = field(default_factory=dict)
     """Anything that this use can work out again. It is not saved."""
+    caller: Source | None = None
+    """The NADL or CDL text that holds this call."""
 
     @property
     def target(self) -> Layer:

@@ -1,12 +1,14 @@
 """The Network: a graph's live layers, neurons and callbacks, and the steps that scripts and Python drive."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pymae.engine import flow, storage
+from pymae.engine import flow, mae_dump, storage
+from pymae.engine.archive import is_archive
 from pymae.engine.callbacks import BoundCall, invoke
 from pymae.engine.cells import random_cells
 from pymae.engine.context import Console, Context, Status, Variable
@@ -14,12 +16,12 @@ from pymae.engine.gaze import follow_gaze
 from pymae.engine.layers import Input, Layer
 from pymae.engine.population import Population
 from pymae.engine.randomness import stream
+from pymae.engine.weighted_memory import WeightedMemory
 from pymae.engine.wiring import Wiring, draw_wiring
-from pymae.errors import PymaeError, Source, did_you_mean
+from pymae.errors import Notice, PymaeError, Source, did_you_mean
 from pymae.files import PathLike
 from pymae.graph.model import Call, Graph, InputSpec, NeuronLayerSpec
 from pymae.language.sources import read_source
-from pymae.registry.decorators import HOOK
 from pymae.registry.definitions import Role
 
 
@@ -43,6 +45,8 @@ class Network:
         wirings: Mapping[str, Wiring] | None = None,
     ) -> None:
         self.graph, self.seed = graph, seed
+        self.was_saved = wirings is not None
+        """It comes from a saved file, which will restore its cells and images once it has started."""
         self.console = Console()
         self.random = stream(seed, "script")
         self.example_count = 0
@@ -121,8 +125,15 @@ class Network:
         storage.save(self, path)
 
     def reload(self, path: PathLike, names: Iterable[str] | None = None) -> None:
-        """Take the wiring, memory and cells of the named neuron layers, or of all, from a saved network."""
-        storage.reload_neurons(self, path, [found.spec.name for found in self.populations_of(names)])
+        """Take the named neuron layers, or all, from a saved network or from MAE's binary dump."""
+        if is_archive(path):
+            storage.reload_neurons(self, path, [found.spec.name for found in self.populations_of(names)])
+        else:
+            mae_dump.load_dump(self, path, names)
+
+    def load_mae_memory(self, path: PathLike) -> None:
+        """Take the wiring, memory and cells that MAE's `unload to` wrote for this architecture."""
+        mae_dump.load_dump(self, path, None)
 
     def layer(self, name: str) -> Layer:
         """The layer or input of that name, or the one behind the output of that name."""
@@ -194,10 +205,12 @@ class Network:
             population.memory.clear()
 
     def correlate(self, names: Iterable[str] | None = None) -> None:
-        raise PymaeError("`correlate` fits synapse weights, and no neuron kind here has any")
+        for memory in self._weighted_memories(names):
+            memory.correlate()
 
     def prune(self, names: Iterable[str] | None = None) -> None:
-        raise PymaeError("`prune` drops synapse weights, and no neuron kind here has any")
+        for memory in self._weighted_memories(names):
+            memory.prune()
 
     def move(self, name: str, x: float, y: float) -> None:
         """CDL's `move`, so y grows upward. The window follows the gaze and the generator is told."""
@@ -211,7 +224,7 @@ class Network:
         self, role: Role, *values: str, target: Layer | None = None, source: Layer | None = None
     ) -> bool:
         """Call the application's `draw`, `key` or `startup` hook. False if it has none."""
-        hook = self.graph.registry.callback(role, HOOK)
+        hook = self.graph.hook(role)
         if hook is None:
             return False
         context = self.context(str(role))
@@ -242,11 +255,19 @@ class Network:
         wanted = self.populations if names is None else [self.layer(name).name for name in names]
         return [self.populations[name] for name in wanted if name in self.populations]
 
+    def _weighted_memories(self, names: Iterable[str] | None) -> list[WeightedMemory]:
+        memories = (found.memory for found in self.populations_of(names))
+        weighted = [memory for memory in memories if isinstance(memory, WeightedMemory)]
+        if not weighted:
+            message = "nothing to fit: only correlate and minchinton_kcorrelate neurons have weights"
+            warnings.warn(message, Notice, stacklevel=3)
+        return weighted
+
     def _bind(self, calls: Iterable[tuple[str, Call | None, str]]) -> dict[str, BoundCall]:
         bound = {}
         for name, call, layer in calls:
             if call is not None:
                 context = self.context(f"{call.role} {name}")
-                context.layer = self.layers[layer]
+                context.layer, context.caller = self.layers[layer], call.span.source
                 bound[name] = BoundCall(call, context)
         return bound

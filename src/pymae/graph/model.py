@@ -10,6 +10,7 @@ import numpy as np
 
 from pymae.errors import Diagnostic, Source, Span, did_you_mean
 from pymae.registry.catalogue import Registry
+from pymae.registry.decorators import HOOK
 from pymae.registry.definitions import Callback, NeuronKind, Role
 from pymae.registry.signature import Parameter
 
@@ -187,6 +188,11 @@ class Graph:
         attached = [call for spec in self.inputs for call in (spec.generator, spec.controller)]
         attached += [output.handler for output in self.outputs.values()]
         return [call for call in attached if call] + [spec.call for spec in self.filters]
+
+    def hook(self, role: Role) -> Callback | None:
+        """The `draw`, `key` or `startup` hook, if one applies to this architecture."""
+        hook = self.registry.callback(role, HOOK)
+        return hook if hook and {call.callback.name for call in self.calls} >= set(hook.only_beside) else None
 
     def connections_to(self, name: str) -> list[ConnectionSpec]:
         return [connection for connection in self.connections if connection.target == name]

@@ -11,7 +11,6 @@ from pymae.graph.model import Graph, InputSpec
 from pymae.language import cdl_tree as tree
 from pymae.language.expressions import Call, Element, Expression, Name, Node, Text
 from pymae.language.parsing import MAX_ERRORS
-from pymae.registry.decorators import HOOK
 from pymae.registry.definitions import Role
 from pymae.registry.signature import Takes
 from pymae.script.calls import LAYER_KINDS, match_call
@@ -128,7 +127,7 @@ class _Checker:
     def check_objects(self, statement: tree.NetworkStatement, graph: Graph) -> None:
         if isinstance(statement, tree.Draw | tree.Key):
             role = Role.DRAW if isinstance(statement, tree.Draw) else Role.KEY
-            if graph.registry.callback(role, HOOK) is None:
+            if graph.hook(role) is None:
                 self.report(statement.span, explain_missing_hook(role))
         if isinstance(statement, tree.Forward):
             self.check_forwarded(statement.names, graph)

@@ -116,7 +116,9 @@ class Evaluator:
                 values = [argument() for argument in arguments]
                 for dummy in dummies:
                     dummy()
-                result = invoke(match.callback, match.parameters, values, self._network.context(context_key))
+                context = self._network.context(context_key)
+                context.caller = node.span.source
+                result = invoke(match.callback, match.parameters, values, context)
                 return _as_value(result, match)
             except SourceError:
                 raise
