@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from pymae.engine.callbacks import guarded
-from pymae.engine.cells import FLOAT_KEYS
-from pymae.engine.wiring import Wiring
+from pymae.engine.cells import FLOAT_KEYS, to_cells
+from pymae.engine.wiring import NULL, Wiring
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType
 from pymae.kernels import gather, patterns
@@ -16,6 +16,8 @@ Batches = Sequence[np.ndarray]
 """(samples, height, width) cells of each source, in the wiring's order."""
 Encoder = Callable[[Batches], np.ndarray]
 
+_NEURONS_AT_ONCE = 1024
+
 
 def make_encoder(wiring: Wiring) -> Encoder:
     rule = wiring.layer.kind.bits
@@ -23,6 +25,8 @@ def make_encoder(wiring: Wiring) -> Encoder:
         return _by_function(wiring, rule)
     if rule == "keyed":
         return _keyed(wiring)
+    if rule == "low_byte":
+        return lambda batches: flat_buffer(batches, np.int32).astype(np.uint8)[:, wiring.offsets]
     return _comparing(wiring, gather.LessThanNext if rule == "less_than_next" else gather.LessThanFirst)
 
 
@@ -41,16 +45,20 @@ def _narrowest(batches: Batches) -> type[np.generic]:
 
 
 def _keyed(wiring: Wiring) -> Encoder:
-    """The default neuron: a bit is 1 when its cell falls in the same band as its key, or above a float key."""
+    """The default neuron: a bit is 1 when its cell is in its key's band, or above a float key."""
     assert wiring.keys is not None
     sensitivities = [wiring.sensitivity(source) for source in wiring.sources]
     low = np.ones(wiring.offsets.shape, np.uint8)
     high = low.copy()
-    source_of = np.maximum(np.searchsorted(wiring.starts, wiring.offsets, "right") - 1, 0)
-    for index, sensitivity in enumerate(sensitivities):
-        mine = (source_of == index) & wiring.is_used
-        bands = _bands(wiring.keys[mine], sensitivity)
-        low[mine], high[mine] = (bands + 1, 255) if sensitivity is CellType.FLOAT else (bands, bands)
+    # Each source takes over the synapses from its start on. Null synapses stay with the first.
+    starts, is_used = [NULL, *wiring.starts[1:-1]], wiring.is_used
+    for first in range(0, len(low), _NEURONS_AT_ONCE):
+        block = slice(first, first + _NEURONS_AT_ONCE)
+        for start, sensitivity in zip(starts, sensitivities, strict=True):
+            mine = (wiring.offsets[block] >= start) & is_used[block]
+            bands, is_float = _bands(wiring.keys[block], sensitivity), sensitivity is CellType.FLOAT
+            np.copyto(low[block], bands + is_float, "unsafe", mine)
+            np.copyto(high[block], 255 if is_float else bands, "unsafe", mine)
     in_range = gather.InRange(wiring.offsets, low, high)
     return lambda batches: in_range(flat_buffer(list(map(_bands, batches, sensitivities)), np.uint8))
 
@@ -58,7 +66,7 @@ def _keyed(wiring: Wiring) -> Encoder:
 def _bands(cells: np.ndarray, sensitivity: CellType) -> np.ndarray:
     if sensitivity is CellType.FLOAT:
         return np.searchsorted(FLOAT_KEYS, cells)
-    whole = cells.astype(np.int32, copy=False)
+    whole = to_cells(cells, CellType.GREY, rgb=False)
     if sensitivity is CellType.GREY:
         return whole.astype(np.uint8) >> 5
     if sensitivity is CellType.BLACK_AND_WHITE:
@@ -81,7 +89,7 @@ def _comparing(wiring: Wiring, comparison: Callable[..., Callable[[np.ndarray], 
 
 
 def _by_function(wiring: Wiring, to_bits: Callable[[np.ndarray], Any]) -> Encoder:
-    """A plug-in's kind: its function gets one sample's (neurons, synapses) values and returns as many bits."""
+    """A plug-in's kind: its function turns one sample's (neurons, synapses) values into as many bits."""
 
     def encode_one(cells: np.ndarray) -> np.ndarray:
         bits = np.asarray(guarded(to_bits, cells[wiring.offsets]))

@@ -6,10 +6,10 @@ import numpy as np
 
 from pymae.engine.log_polar import log_polar_offsets
 from pymae.errors import PymaeError
-from pymae.graph.model import ConnectionSpec, LayerSpec, Pattern
+from pymae.graph.model import ConnectionSpec, LayerSpec, Pattern, Region
 
 OUTSIDE = -1
-_SYNAPSES_PER_BLOCK = 2**20
+_SYNAPSES_PER_BLOCK = 2**16  # Few enough to stay in the CPU's cache. Changing it changes every wiring.
 _MOST_REDRAWS = 1000
 
 Points = np.ndarray
@@ -40,36 +40,40 @@ class Placement:
         """A few neurons at a time: their indices, and their synapses' source cells, or OUTSIDE."""
         connection = self._connection
         region = connection.target_region
-        local = np.stack(np.divmod(np.arange(region.size), region.width)[::-1])[:, :, None]
+        local = _grid(region)[:, :, None]
         place = self._placer(local)
         step = max(1, _SYNAPSES_PER_BLOCK // connection.synapses)
         for start in range(0, region.size, step):
             block = slice(start, start + step)
             points = place(block)
-            cells = np.where(self._is_inside(points), cell_index(*points, self._source), OUTSIDE)
-            yield cell_index(*(self._corner + local[:, block])[:, :, 0], self._target), cells
+            cells = cell_index(points[0], points[1], self._source)
+            cells[self._is_outside(points)] = OUTSIDE
+            x, y = (self._corner + local[:, block])[:, :, 0]
+            yield cell_index(x, y, self._target), cells
 
     def _placer(self, local: Points) -> Callable[[slice], Points]:
         pattern, synapses = self._connection.pattern, self._connection.synapses
         if pattern is Pattern.ONE_TO_ONE:
             return lambda block: self._seen_corner + local[:, block]
         if pattern is Pattern.FULL:
-            every = np.stack(np.divmod(np.arange(synapses), self._connection.source_region.width)[::-1])
-            return lambda block: self._seen_corner + every[:, None] + 0 * local[:, block]
+            every = self._seen_corner + _grid(self._connection.source_region)[:, None]
+            return lambda block: every.repeat(local[:, block].shape[1], axis=1)
         if pattern is Pattern.RANDOM:
-            return lambda block: (
-                self._seen_corner
-                + self._random.integers(0, self._seen_size, (2, local[:, block].shape[1], synapses))
-            )
+            return lambda block: self._seen_corner + self._uniform((local[:, block].shape[1], synapses))
         corner, centres = self._centres(local)
         shared = self._scatter_for(1) if self._connection.same_pattern else None
         return lambda block: self._scattered(corner, centres[:, block], shared)
+
+    def _uniform(self, shape: tuple[int, int]) -> Points:
+        return np.stack(
+            [self._random.integers(size, size=shape, dtype=np.int32) for size in self._seen_size.flat]
+        )
 
     def _centres(self, local: Points) -> tuple[Points, Points]:
         """The corner that synapses count from, and the point about which each neuron's are scattered."""
         pattern, numbers = self._connection.pattern, self._connection.parameters
         if pattern is Pattern.LINEAR:
-            return self._seen_corner, local * (self._seen_size / self._size)
+            return self._seen_corner, local.astype(float) * self._seen_size / self._size
         if pattern in (Pattern.LOG_POLAR, Pattern.LOG_POLAR_SCALED):
             target, source = self._target, self._source
             steps = log_polar_offsets(
@@ -81,23 +85,25 @@ class Placement:
             return self._seen_corner - self._corner, np.trunc(middle + zoom * np.stack(steps)[:, y, x])
         # A shared pattern is never drawn again, so its centres keep four deviations from the border.
         margin = 4 * self._radii() if self._connection.same_pattern else 0
-        stride = np.maximum(self._seen_size - np.trunc(2 * margin + 0.5), 0) / self._size
+        span = np.maximum(self._seen_size - np.trunc(2 * margin + 0.5), 0)
         inset = np.minimum(margin, self._seen_size / 2)
-        return self._seen_corner, local * stride + np.where(stride > 1, stride / 2, 0) + inset
+        return self._seen_corner, (local + (span > self._size) / 2) * span / self._size + inset
 
     def _scattered(self, corner: Points, centres: Points, shared: Points | None) -> Points:
         scatter = self._scatter_for(centres.shape[1]) if shared is None else shared
-        points = corner + (centres + scatter).astype(np.int64)
+        points = _landing(corner, centres + scatter)
         if shared is not None or self._connection.pattern in (Pattern.LINEAR, Pattern.LOG_POLAR):
             return points
-        neurons, synapses = np.nonzero(~self._is_inside(points))
+        neurons, synapses = np.divmod(np.flatnonzero(self._is_outside(points)), points.shape[2])
         for _ in range(_MOST_REDRAWS):
             if not len(neurons):
                 return points
-            again = corner + (centres[:, neurons] + self._scatter(len(neurons), 1)).astype(np.int64)
+            again = _landing(corner, centres[:, neurons] + self._scatter(len(neurons), 1))
             points[:, neurons, synapses] = again[:, :, 0]
-            missed = ~self._is_inside(again)[:, 0]
+            missed = self._is_outside(again)[:, 0]
             neurons, synapses = neurons[missed], synapses[missed]
+        if self._connection.pattern is Pattern.LOG_POLAR_SCALED:
+            return points  # The map itself can leave the source, which no smaller radius would mend.
         raise PymaeError(
             f"synapses keep landing outside '{self._source.name}'; make the distribution smaller"
         )
@@ -113,7 +119,8 @@ class Placement:
         pattern, numbers = self._connection.pattern, self._connection.parameters
         if pattern is Pattern.LINEAR:
             return numbers[0] * (self._random.random((2, neurons, synapses)) - 0.5) + 0.5
-        steps = self._radii() * self._random.standard_normal((2, neurons, synapses), np.float32)
+        steps = self._random.standard_normal((2, neurons, synapses), np.float32)
+        steps *= self._radii().astype(np.float32)
         if pattern is Pattern.ELLIPTICAL:
             cos, sin = np.cos(np.radians(numbers[2])), np.sin(np.radians(numbers[2]))
             steps = np.tensordot([[cos, sin], [-sin, cos]], steps, 1)
@@ -121,12 +128,24 @@ class Placement:
 
     def _radii(self) -> Points:
         numbers = self._connection.parameters
-        return _column(numbers[0], numbers[1 if self._connection.pattern is Pattern.ELLIPTICAL else 0])
+        return _column(numbers[0], numbers[1 if self._connection.pattern is Pattern.ELLIPTICAL else 0], float)
 
-    def _is_inside(self, points: Points) -> np.ndarray:
-        x, y = points
-        return (x >= 0) & (x < self._source.width) & (y >= 0) & (y < self._source.height)
+    def _is_outside(self, points: Points) -> np.ndarray:
+        x, y = points.view(np.uint32)  # which makes negative numbers large
+        return (x >= self._source.width) | (y >= self._source.height)
 
 
-def _column(x: float, y: float) -> Points:
-    return np.array([x, y]).reshape(2, 1, 1)
+def _landing(corner: Points, places: Points) -> Points:
+    with np.errstate(invalid="ignore"):  # What is too far for an int32 is outside all the same.
+        points = places.astype(np.int32)
+    points += corner
+    return points
+
+
+def _grid(region: Region) -> Points:
+    """Every cell of the region, counted from its corner, row by row."""
+    return np.stack(np.divmod(np.arange(region.size, dtype=np.int32), region.width)[::-1])
+
+
+def _column(x: float, y: float, dtype: type = np.int32) -> Points:
+    return np.array([x, y], dtype).reshape(2, 1, 1)

@@ -1,19 +1,21 @@
 """The neurons of one layer: their wiring, their memory, and how they learn and answer."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from pymae.engine.cells import convert_cells, dtype_of, random_cells
+from pymae.engine.cells import ON, convert_cells, dtype_of, random_cells, to_cells
 from pymae.engine.encoders import Batches, Encoder, flat_buffer, make_encoder
-from pymae.engine.memory import HammingMemory
-from pymae.engine.randomness import derived_seed, stream
+from pymae.engine.kinds import make_memory
+from pymae.engine.randomness import stream
 from pymae.engine.wiring import Wiring
-from pymae.errors import Notice
+from pymae.errors import Notice, PymaeError, error_at
 from pymae.graph.limits import refuse_past_memory
+from pymae.graph.model import CellType, NeuronLayerSpec
 from pymae.kernels import gather
 
 CellsOf = Callable[[str], np.ndarray]
@@ -22,7 +24,7 @@ CellsOf = Callable[[str], np.ndarray]
 
 @dataclass(frozen=True)
 class Answer:
-    """Each is (samples, height, width). Rows and distances are -1 where no stored row was used."""
+    """Each is (samples, height, width). Rows and distances are -1 where memory gave none."""
 
     cells: np.ndarray
     rows: np.ndarray
@@ -36,15 +38,13 @@ class Population:
         self.is_connected = True
         """False after CDL's `destroy`, until `reload`."""
         self.last_answer: Answer | None = None
-        self.memory = HammingMemory(
-            spec.size,
-            wiring.offsets.shape[1],
-            dtype_of(spec.type),
-            seed=derived_seed(seed, spec.name, "memory"),
-            shared=spec.shared_memory,
-            capacity=spec.capacity,
-        )
-        self._untrained = random_cells(stream(seed, spec.name, "untrained"), (1, spec.size), spec.type)
+        self._synapses = wiring.offsets.shape[1]
+        sensitivities = map(wiring.sensitivity, wiring.sources)
+        if misuse := spec.kind.misuse(spec.type, sensitivities, self._synapses, spec.capacity):
+            raise error_at(spec.span, misuse)
+        with _located(spec):
+            self.memory = make_memory(spec, self._synapses, seed)
+        self._untrained = _untrained_answers(spec, seed)
         self._remembers = (wiring.counts > 0) & ~wiring.relays
         self._all_remember = bool(self._remembers.all())
 
@@ -63,7 +63,9 @@ class Population:
             chosen = self._remembers if chosen is None else chosen & self._remembers
         had_overwritten = self.memory.overwritten
         wanted = cells_of(self.teacher).reshape(len(examples), -1)
-        self.memory.store(self.patterns(cells_of), wanted, examples, chosen)
+        patterns = self.patterns(cells_of)
+        with _located(self.spec):
+            self.memory.store(patterns, wanted, examples, chosen)
         refuse_past_memory(self.memory.nbytes, f"the memory of '{self.spec.name}'")
         if self.memory.overwritten and not had_overwritten:
             full = f"the memory of '{self.spec.name}' is full at its stated {self.spec.capacity:,} rows"
@@ -73,9 +75,13 @@ class Population:
         batches = self._batches(cells_of)
         flat_shape = len(batches[0]), self.spec.size
         if self.memory.row_count:
-            match = self.memory.search(self._encode(batches))
-            rows, distances = match.rows, match.distances
-            cells = match.values if rows.min() >= 0 else np.where(rows < 0, self._untrained, match.values)
+            cells, rows, distances = self.memory.search(self._encode(batches))
+            if distances.max() > self._synapses:
+                is_blank = distances > self._synapses
+                cells, distances = (
+                    np.where(is_blank, self._untrained, cells),
+                    np.where(is_blank, -1, distances),
+                )
         else:
             rows = distances = np.full(flat_shape, -1, np.int32)
             cells = np.broadcast_to(self._untrained, flat_shape)
@@ -91,7 +97,7 @@ class Population:
     def _without_memory(self, cells_of: CellsOf, batches: Batches) -> np.ndarray:
         """One-to-one neurons copy their source cell, and neurons with no synapses keep their value."""
         converted = [
-            convert_cells(batch, source.type, self.spec.type)
+            _relayed(batch, source.type, self.spec.type)
             for batch, source in zip(batches, self.wiring.sources, strict=True)
         ]
         copied = flat_buffer(converted, dtype_of(self.spec.type).type)[:, self.wiring.offsets[:, 0]]
@@ -107,3 +113,24 @@ class Population:
     @cached_property
     def _sees_anything(self) -> gather.AnyNonzero:
         return gather.AnyNonzero(self.wiring.offsets)
+
+
+def _untrained_answers(spec: NeuronLayerSpec, seed: int) -> np.ndarray:
+    shape, answer = (1, spec.size), spec.kind.empty_answer
+    if answer is None:
+        return random_cells(stream(seed, spec.name, "untrained"), shape, spec.type)
+    return to_cells(np.full(shape, answer), spec.type, rgb=False)
+
+
+def _relayed(cells: np.ndarray, source: CellType, target: CellType) -> np.ndarray:
+    if target is CellType.BLACK_AND_WHITE:
+        return (convert_cells(cells, source, CellType.GREY) >> 7 & 1) * ON
+    return convert_cells(cells, source, target)
+
+
+@contextmanager
+def _located(spec: NeuronLayerSpec) -> Iterator[None]:
+    try:
+        yield
+    except PymaeError as error:
+        raise error_at(spec.span, str(error)) from None

@@ -38,7 +38,8 @@ class Wiring:
             raise ValueError(f"the wiring of '{name}' is for another number of neurons")
         if offsets.dtype != np.int32 or offsets.min() < 0 or offsets.max() >= self.starts[-1]:
             raise ValueError(f"a synapse of '{name}' lies outside its sources")
-        if np.shape(self.keys) != (offsets.shape if uses_keys(self.layer, self.sources) else ()):
+        key_shape = None if self.keys is None else self.keys.shape
+        if key_shape != (offsets.shape if uses_keys(self.layer, self.sources) else None):
             raise ValueError(f"the wiring of '{name}' is for another kind of neuron")
 
     @cached_property
@@ -78,7 +79,7 @@ def draw_wiring(graph: Graph, layer: NeuronLayerSpec, seed: int) -> Wiring:
     shape = layer.size, graph.synapses_per_neuron(layer.name)
     keys = np.zeros(shape, np.float32) if uses_keys(layer, sources) else None
     counts, relays = np.zeros(layer.size, np.int32), np.zeros(layer.size, bool)
-    wiring = Wiring(layer, sources, np.full(shape, NULL, np.int32), counts, keys, relays)
+    wiring = Wiring(layer, sources, np.zeros(shape, np.int32), counts, keys, relays)
     earlier: Counter[str] = Counter()
     for connection in graph.connections_to(layer.name):
         identity = seed, connection.source, connection.target, earlier[connection.source]
@@ -98,11 +99,11 @@ def _append(
     key_stream: np.random.Generator,
 ) -> None:
     source = graph.layers[connection.source]
-    start, sensitivity = wiring.starts[wiring.sources.index(source)], wiring.sensitivity(source)
+    start, sensitivity = int(wiring.starts[wiring.sources.index(source)]), wiring.sensitivity(source)
     scale = graph.variables["LOG_POLAR_SCALE_FACTOR"]
     shared_keys = _draw_keys(key_stream, (1, connection.synapses), sensitivity)
     for neurons, cells in Placement(connection, source, wiring.layer, cell_stream, scale).blocks():
-        slots = neurons[:, None], wiring.counts[neurons, None] + np.arange(connection.synapses)
+        slots = _next_slots(neurons, wiring.counts[neurons], connection.synapses)
         wiring.offsets[slots] = np.where(cells == OUTSIDE, NULL, start + cells)
         if wiring.keys is not None:
             keys = (
@@ -114,9 +115,17 @@ def _append(
         wiring.counts[neurons] += connection.synapses
 
 
+def _next_slots(
+    neurons: np.ndarray, counts: np.ndarray, synapses: int
+) -> tuple[np.ndarray, np.ndarray | slice]:
+    if counts.min() == counts.max():  # The usual case, and far quicker to index.
+        return neurons, slice(counts[0], counts[0] + synapses)
+    return neurons[:, None], counts[:, None] + np.arange(synapses)
+
+
 def _draw_keys(random: np.random.Generator, shape: tuple[int, ...], sensitivity: CellType) -> np.ndarray:
     if sensitivity is CellType.BLACK_AND_WHITE:
         return np.full(shape, KEY_RANGE - 1)
     if sensitivity is CellType.FLOAT:
         return random.choice(FLOAT_KEYS, shape)
-    return random.integers(0, KEY_RANGE, shape)
+    return random.integers(0, KEY_RANGE, shape, np.int32)
