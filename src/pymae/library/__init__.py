@@ -1,5 +1,20 @@
 """Built-in filters, inputs, read-outs, neuron kinds and script functions. Importing this registers them."""
 
-from pymae.library import binocular, neurons, scripting
+from pymae.library import (
+    advice,
+    binocular,
+    cellwise,
+    gabor,
+    geometry,
+    inputs,
+    mathematics,
+    neurons,
+    readouts,
+    scripting,
+    smoothing,
+)
 
-__all__ = ["binocular", "neurons", "scripting"]
+__all__ = [
+    "advice", "binocular", "cellwise", "gabor", "geometry", "inputs", "mathematics", "neurons", "readouts",
+    "scripting", "smoothing",
+]  # fmt: skip

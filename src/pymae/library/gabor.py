@@ -1,0 +1,179 @@
+"""Gabor filters: MAE's models of simple cells. Angles are in radians, anticlockwise."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pymae.engine.context import Context
+from pymae.engine.layers import Layer
+from pymae.errors import PymaeError
+from pymae.graph.predefined import CONSTANTS
+from pymae.library.common import FLOAT, Shape, cached, correlate, intensity, kernel_steps, require_positive
+from pymae.library.sampling import (
+    Sampler,
+    at_target_size,
+    gaze_centre,
+    grid,
+    log_polar_sampler,
+    nearest_points,
+)
+from pymae.registry import decorators as register
+
+
+class _Tuning(NamedTuple):
+    cycles_per_image: float
+    bandwidth: float
+    aspect: float
+    orientation: float
+    phase: float
+    kernel_type: int
+
+
+class _Placing(NamedTuple):
+    """Where in the source each target cell has its receptive field."""
+
+    mapping: int
+    log_factor: float
+    shift: int
+    shift_maps: tuple[Layer, ...] = ()
+    planar_follows_gaze: bool = True
+
+
+@register.filter(target_types=FLOAT)
+def gabor_filter(
+    source: Layer, harmonic: float, bandwidth: float, aspect: float, orientation: float, phase: float,
+    shift: int, mapping: int, log_factor: float, kernel_type: int, context: Context,
+) -> np.ndarray:  # fmt: skip
+    tuning = _Tuning(harmonic, bandwidth, aspect, orientation, phase, kernel_type)
+    return _simple_cell(source, tuning, _Placing(mapping, log_factor, shift), context)
+
+
+@register.filter(target_types=FLOAT)
+def biological_gabor_filter(
+    source: Layer, *shift_map: Layer, field_of_view: float, cycles_per_degree: float, bandwidth: float,
+    aspect: float, orientation: float, phase: float, shift: int, mapping: int, log_factor: float,
+    kernel_type: int, context: Context,
+) -> np.ndarray:  # fmt: skip
+    tuning = _Tuning(field_of_view * cycles_per_degree, bandwidth, aspect, orientation, phase, kernel_type)
+    placing = _Placing(mapping, log_factor, shift, shift_map, planar_follows_gaze=False)
+    return _simple_cell(source, tuning, placing, context)
+
+
+@register.filter(target_types=FLOAT)
+def biological_gabor_filter_old(
+    source: Layer, *shift_map: Layer, field_of_view: float, cycles_per_degree: float, bandwidth: float,
+    aspect: float, orientation: float, phase: float, shift: int, mapping: int, log_factor: float,
+    kernel_type: int, context: Context,
+) -> np.ndarray:  # fmt: skip
+    tuning = _Tuning(field_of_view * cycles_per_degree, bandwidth, aspect, orientation, phase, kernel_type)
+    return _simple_cell(source, tuning, _Placing(mapping, log_factor, shift, shift_map), context)
+
+
+@register.filter(target_types=FLOAT)
+def biological_energy_filter(
+    source: Layer, field_of_view: float, cycles_per_degree: float, bandwidth: float, aspect: float,
+    orientation: float, phase: float, shift: int, mapping: int, log_factor: float, kernel_type: int,
+    context: Context,
+) -> np.ndarray:  # fmt: skip
+    """The amplitude of two simple cells a quarter of a cycle apart."""
+    tuning = _Tuning(field_of_view * cycles_per_degree, bandwidth, aspect, orientation, phase, kernel_type)
+    placing = _Placing(mapping, log_factor, shift)
+    pair = cached(context, _quadrature_pair, tuning, source.spec.width)
+    return np.hypot(*(_responses(source, kernel, placing, context) for kernel in pair))
+
+
+@register.filter(target_types=FLOAT)
+def simple_cells(
+    source: Layer, wavelength: int, sigma: int, aspect: float, orientation: float, phase: float,
+    kernel_type: int, context: Context,
+) -> np.ndarray:  # fmt: skip
+    """The textbook Gabor function, measured in cells."""
+    kernel = cached(context, _textbook_kernel, wavelength, sigma, aspect, orientation, phase, kernel_type)
+    return correlate(at_target_size(intensity(source), context), kernel)
+
+
+def _simple_cell(source: Layer, tuning: _Tuning, placing: _Placing, context: Context) -> np.ndarray:
+    """Responses that a flat image could give become 0."""
+    kernel, low, high = cached(context, _kernel_and_dead_zone, tuning, source.spec.width)
+    responses = _responses(source, kernel, placing, context)
+    responses *= (responses < low) | (responses > high)
+    return responses
+
+
+def _responses(source: Layer, kernel: np.ndarray, placing: _Placing, context: Context) -> np.ndarray:
+    target, image = context.target, intensity(source)
+    if [layer.shape for layer in placing.shift_maps] not in ([], [target.shape]):
+        raise PymaeError("after the image there can be one shift map, of the target's size")
+    leftward = next(iter(placing.shift_maps), None)
+    x, y = gaze_centre(source, context)
+    if _is(placing.mapping, "MAP_LOG_POLAR", otherwise="MAP_PLAN"):
+        sampler = log_polar_sampler(source, (x + placing.shift, y), placing.log_factor, context, leftward)
+        return sampler(correlate(image, kernel))
+    if not placing.planar_follows_gaze and source.shape == target.shape:
+        return correlate(image, kernel)
+    # A field whose centre is off the image still sees the part that overlaps it.
+    rim = kernel.shape[1] // 2
+    if placing.planar_follows_gaze:
+        u, v = nearest_points(source.shape, target.shape)
+        u, v = u + x - source.spec.width // 2 + placing.shift, v + y - source.spec.height // 2
+        u = u - np.trunc(intensity(leftward))[::-1] if leftward else u
+    else:
+        u, v = grid(target.shape)
+    padded = correlate(np.pad(image, rim), kernel)
+    shape: Shape = padded.shape[0], padded.shape[1]
+    return Sampler(shape, u + rim, v + rim)(padded)
+
+
+def _kernel_and_dead_zone(tuning: _Tuning, image_width: int) -> tuple[np.ndarray, float, float]:
+    kernel = _kernel(tuning, image_width)
+    to_white = 255 * float(kernel.sum())
+    rounding = 255 * float(np.abs(kernel).sum()) * 1e-6
+    return kernel, min(0, to_white) - rounding, max(0, to_white) + rounding
+
+
+def _quadrature_pair(tuning: _Tuning, image_width: int) -> list[np.ndarray]:
+    return [_kernel(tuning._replace(phase=tuning.phase + turn), image_width) for turn in (0, math.pi / 2)]
+
+
+def _kernel(tuning: _Tuning, image_width: int) -> np.ndarray:
+    """A Gabor function less its mean, cut to a disc, with the weights of MAE's integration rule."""
+    require_positive(frequency=tuning.cycles_per_image, bandwidth=tuning.bandwidth, aspect=tuning.aspect)
+    frequency = tuning.cycles_per_image / image_width
+    a = float(np.float32(frequency) * np.float32(tuning.bandwidth))  # float32, as it decides MAE's size
+    b = a / tuning.aspect
+    size = int(3 / a) | 1
+    x, y = _taps(size, tuning.kernel_type)
+    along, across = _turned(x, y, tuning.orientation)
+    u0, v0 = frequency * math.cos(tuning.orientation), frequency * math.sin(tuning.orientation)
+    mean = math.exp(-math.pi * ((u0 / a) ** 2 + (v0 / b) ** 2)) * math.cos(tuning.phase)
+    envelope = np.exp(-np.pi * ((a * along) ** 2 + (b * across) ** 2))
+    gabor = envelope * (np.cos(2 * np.pi * frequency * along - tuning.phase) - mean)
+    rim = size // 2
+    weights = np.where(np.maximum(abs(x), abs(y)) == rim, 0.5, 1) * (x**2 + y**2 <= rim**2)
+    return (gabor * weights / math.isqrt(gabor.size) ** 2).astype(np.float32)
+
+
+def _textbook_kernel(
+    wavelength: int, sigma: int, aspect: float, orientation: float, phase: float, kernel_type: int
+) -> np.ndarray:
+    require_positive(wavelength=wavelength, sigma=sigma)
+    size = 6 * sigma + 1
+    along, across = _turned(*_taps(size, kernel_type), orientation)
+    envelope = np.exp(-(along**2 + (aspect * across) ** 2) / (2 * sigma**2))
+    return (envelope * np.cos(2 * np.pi * along / wavelength + phase) / size**2).astype(np.float32)
+
+
+def _taps(size: int, kernel_type: int) -> tuple[np.ndarray, np.ndarray]:
+    x = kernel_steps(size)
+    return x, x[:, None] if _is(kernel_type, "KERNEL_2D", otherwise="KERNEL_1D") else np.zeros((1, 1))
+
+
+def _turned(x: np.ndarray, y: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray]:
+    return x * math.cos(angle) + y * math.sin(angle), y * math.cos(angle) - x * math.sin(angle)
+
+
+def _is(choice: int, name: str, *, otherwise: str) -> bool:
+    if choice not in (CONSTANTS[name], CONSTANTS[otherwise]):
+        raise PymaeError(f"{choice} is neither {otherwise} nor {name}")
+    return choice == CONSTANTS[name]
