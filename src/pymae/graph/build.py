@@ -39,7 +39,7 @@ def build_graph(
     linker = Linker(draft)
     constants: dict[str, Value] = {}
     for name, definition in values.definitions.items():
-        with problems.collecting(definition.span):
+        with problems.collecting():
             constants[name] = values.constant(name, definition.span)
     graph = Graph(
         source=source,
@@ -74,7 +74,10 @@ def _check_neurons(graph: Graph, problems: Problems) -> None:
         if isinstance(layer, NeuronLayerSpec) and any(
             c.pattern is not Pattern.ONE_TO_ONE for c in connections
         ):
-            if layer.name not in graph.teachers:
+            sensitivities = [layer.sensitivity or graph.layers[c.source].type for c in connections]
+            if misuse := layer.kind.misuse(layer.type, sensitivities, synapses, layer.capacity):
+                problems.add(Diagnostic(layer.span, misuse))
+            elif layer.name not in graph.teachers:
                 advice = f"add `associate {layer.name} with {layer.name};`"
                 problems.note(layer.span, f"'{layer.name}' has no teacher, so it cannot learn; {advice}")
             elif layer.capacity is not None and layer.capacity < 1:

@@ -47,6 +47,8 @@ def read_call(role: Role, call: syntax.Call, values: Values, problems: Problems)
 def _argument(expression: syntax.Expression, letter: str, values: Values) -> Argument:
     if isinstance(expression, syntax.Reference):
         name = expression.name.text
+        if name in values.definitions:
+            raise error_at(expression.span, f"'{name}' is a constant; `&` needs an int or float variable")
         return VariableName(name) if name in values.variables else LayerName(name)
     if isinstance(expression, syntax.Name) and letter in "p?" and not values.knows(expression.text):
         return LayerName(expression.text)

@@ -1,12 +1,14 @@
 """Running NADL's statements: loops unroll and numbers are fixed, but names are not yet linked."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pymae.errors import Diagnostic, SourceError, Span, error_at
 from pymae.graph import limits
 from pymae.graph.calls import WrittenCall, format_letters, read_call
+from pymae.graph.includes import nested
 from pymae.graph.model import CellType, FunctionSpec, InputSpec, LayerSpec, NeuronLayerSpec, Pattern, Region
-from pymae.graph.problems import Problems
+from pymae.graph.problems import AlreadyReportedError, PastLimitError, Problems
 from pymae.graph.values import Values
 from pymae.language import expressions as syntax
 from pymae.language import nadl_tree as tree
@@ -31,10 +33,6 @@ class DraftConnection:
     parameters: tuple[float, ...] = ()
 
 
-class _PastLimitError(Exception):
-    """Ends the whole run, where other errors end one statement."""
-
-
 @dataclass
 class Draft:
     registry: Registry
@@ -52,23 +50,18 @@ class Draft:
     functions: dict[str, FunctionSpec] = field(default_factory=dict)
     _steps: int = 0
 
-    def run(self, statements: list[tree.Statement]) -> None:
-        try:
-            self._run_block(tuple(statements))
-        except _PastLimitError as error:
-            raise SourceError(*self.problems.of_severity("error"), *error.args) from None
-
-    def _run_block(self, statements: tree.Block) -> None:
+    def run(self, statements: Iterable[tree.Statement]) -> None:
         for statement in statements:
             self._steps += 1
-            with self.problems.collecting(statement.span):
+            with self.problems.collecting():
                 self._run(statement)
-            if (
-                max(len(self.layers), len(self.outputs), len(self.filters), len(self.connections))
-                > limits.MOST_OBJECTS
-            ):
-                most = f"{limits.MOST_OBJECTS:,} layers, outputs, filters or connections"
-                raise _PastLimitError(Diagnostic(statement.span, f"this makes more than the limit of {most}"))
+                self._refuse_too_many(statement.span)
+
+    def _refuse_too_many(self, span: Span) -> None:
+        counts = len(self.layers), len(self.outputs), len(self.filters), len(self.connections)
+        if max(counts) > limits.MOST_OBJECTS:
+            most = f"{limits.MOST_OBJECTS:,} layers, outputs, filters or connections"
+            raise PastLimitError(Diagnostic(span, f"this makes more than the limit of {most}"))
 
     def _run(self, statement: tree.Statement) -> None:
         match statement:
@@ -89,25 +82,37 @@ class Draft:
             case tree.Connect() | tree.OneToOneConnect() | tree.FullConnect():
                 self.connections.append(self._connection(statement))
             case tree.If():
-                self._run_block(
-                    statement.then if self.values.number(statement.condition) else statement.otherwise
-                )
+                self.run(statement.then if self._holds(statement) else statement.otherwise)
             case tree.For():
                 self._run(statement.start)
-                self._loop(statement.span, statement.condition, (*statement.body, statement.step))
+                self._loop(statement, (*statement.body, statement.step))
             case tree.While() | tree.DoWhile():
                 if isinstance(statement, tree.DoWhile):
-                    self._run_block(statement.body)
-                self._loop(statement.span, statement.condition, statement.body)
+                    self.run(statement.body)
+                self._loop(statement, statement.body)
 
-    def _loop(self, span: Span, condition: syntax.Expression, body: tree.Block) -> None:
+    def _loop(self, loop: tree.For | tree.While | tree.DoWhile, body: tree.Block) -> None:
         errors_before = self.problems.error_count
-        while self.values.number(condition) and self.problems.error_count == errors_before:
-            self._steps += 1
-            if self._steps > limits.MOST_STATEMENTS:
-                message = f"this loop does not end within the limit of {limits.MOST_STATEMENTS:,} statements"
-                raise _PastLimitError(Diagnostic(span, message))
-            self._run_block(body)
+        while self._holds(loop) and self.problems.error_count == errors_before:
+            if self._steps + self.values.evaluations > limits.MOST_STEPS:
+                message = f"this loop does not end within the limit of {limits.MOST_STEPS:,} steps"
+                raise PastLimitError(Diagnostic(loop.span, message))
+            self.run(body)
+
+    def _holds(self, statement: tree.If | tree.For | tree.While | tree.DoWhile) -> bool:
+        """After a broken condition, nothing that its braces would have made is reported as missing."""
+        try:
+            return bool(self.values.number(statement.condition))
+        except (SourceError, AlreadyReportedError):
+            for skipped in nested([statement]):
+                match skipped:
+                    case tree.Input() | tree.Layer() | tree.Output():
+                        self.declared |= {skipped.name.text, f"{skipped.name.text}_out"}
+                    case tree.OutputConnect():
+                        self.ties.setdefault(skipped.output.text, skipped)
+                    case tree.Variable() | tree.Set():
+                        self.values.broken.add(skipped.name.text)
+            raise
 
     def _declare_function(self, statement: tree.Function) -> None:
         name = statement.name

@@ -9,7 +9,9 @@ from pymae.graph.model import CellType, Graph, LayerSpec, NeuronLayerSpec
 
 MOST_SYNAPSES = 4096
 MOST_CELLS = 2**27
-MOST_STATEMENTS = 100_000
+MOST_CHAINED_CONSTANTS = 100
+MOST_STEPS = 300_000
+"""Each statement that runs is a step, and so is each operand and operator."""
 MOST_OBJECTS = 5_000
 """Of layers, outputs, filters and connections, each."""
 

@@ -24,7 +24,7 @@ class Linker:
     def layers(self) -> dict[str, LayerSpec]:
         layers = dict(self._draft.layers)
         for name, written in self._draft.input_calls:
-            with self._collecting(written.name.span):
+            with self._collecting():
                 spec, call = layers[name], self._calls.resolve(written)
                 assert isinstance(spec, InputSpec)
                 is_generator = call.role is Role.GENERATOR
@@ -35,13 +35,13 @@ class Linker:
 
     def outputs(self) -> dict[str, OutputSpec]:
         for name, tie in self._draft.ties.items():
-            with self._collecting(tie.span):
+            with self._collecting():
                 if name in self._draft.layers and name not in self._draft.outputs:
                     raise error_at(tie.output.span, f"'{name}' is not an output; the output comes after `to`")
                 self._find(tie.output)
         outputs = {}
         for name, output in self._draft.outputs.items():
-            with self._collecting(output.name.span):
+            with self._collecting():
                 outputs[name] = self._output(output)
         return outputs
 
@@ -49,7 +49,7 @@ class Linker:
         filters = []
         writers: Counter[str] = Counter()
         for statement, written in self._draft.filters:
-            with self._collecting(statement.span):
+            with self._collecting():
                 *sources, target = self._find_all(*statement.sources, statement.target)
                 call = self._calls.resolve(written, statement.sources)
                 places = [(layer, name.span) for layer, name in zip(sources, statement.sources, strict=True)]
@@ -62,14 +62,14 @@ class Linker:
     def connections(self) -> tuple[ConnectionSpec, ...]:
         connections = []
         for written in self._draft.connections:
-            with self._collecting(written.statement.span):
+            with self._collecting():
                 connections.append(self._connection(written))
         return tuple(connection for connection in connections if connection.synapses)
 
     def teachers(self) -> dict[str, str]:
         teachers = {}
         for statement in self._draft.associations:
-            with self._collecting(statement.span):
+            with self._collecting():
                 teacher, learner = self._find_all(statement.teacher, statement.learner)
                 if isinstance(learner, InputSpec):
                     raise error_at(
@@ -88,7 +88,7 @@ class Linker:
     def _output(self, output: DraftOutput) -> OutputSpec:
         name, (width, height) = output.name, output.size
         if name.text not in self._draft.ties:
-            if self._draft.ties.keys() - self._draft.declared:
+            if self._draft.ties.keys() - self._draft.outputs.keys():
                 raise AlreadyReportedError
             raise error_at(name.span, f"this output shows nothing; add `outputconnect LAYER to {name.text};`")
         tie = self._draft.ties[name.text]
@@ -126,7 +126,7 @@ class Linker:
         """Report every unknown name of a statement, not only the first."""
         found = []
         for name in names:
-            with self._collecting(name.span):
+            with self._collecting():
                 found.append(self._find(name))
         if len(found) < len(names):
             raise AlreadyReportedError

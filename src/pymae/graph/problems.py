@@ -12,23 +12,27 @@ class AlreadyReportedError(Exception):
     """A statement uses something whose own declaration failed, so there is nothing new to say."""
 
 
+class PastLimitError(SourceError):
+    """Ends the whole run, where other errors end one statement."""
+
+
 class Problems:
     def __init__(self) -> None:
         self._found: dict[Span, Diagnostic] = {}
         self.error_count = 0
 
     @contextmanager
-    def collecting(self, span: Span) -> Iterator[None]:
+    def collecting(self) -> Iterator[None]:
         """An error in the block ends the block and is kept for later."""
         try:
             yield
         except SourceError as error:
             for diagnostic in error.diagnostics:
                 self.add(diagnostic)
+            if isinstance(error, PastLimitError):
+                raise PastLimitError(*self.of_severity("error")[:MOST_REPORTED]) from None
         except AlreadyReportedError:
-            pass
-        except RecursionError:
-            self.add(Diagnostic(span, "the constants used here are defined through too many others"))
+            self.error_count += 1
 
     def add(self, diagnostic: Diagnostic) -> None:
         """A place keeps its first error, however often a loop comes back to it."""

@@ -2,12 +2,15 @@
 
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
-from pymae.errors import PymaeError, Source, SourceError, Span, did_you_mean, error_at
+from pymae.errors import Diagnostic, PymaeError, Source, SourceError, Span, did_you_mean, error_at
 from pymae.graph.includes import nested
+from pymae.graph.limits import MOST_CHAINED_CONSTANTS
 from pymae.graph.model import Value
 from pymae.graph.predefined import CONSTANTS, ENGINE_VARIABLES
+from pymae.graph.problems import AlreadyReportedError, PastLimitError
 from pymae.language import arithmetic
 from pymae.language import expressions as syntax
 from pymae.language import nadl_tree as tree
@@ -24,6 +27,9 @@ class Values:
             if isinstance(statement, tree.Variable):
                 self.variables.setdefault(statement.name.text, arithmetic.convert(0, statement.type))
         self.assigned: set[str] = set()
+        self.broken: set[str] = set()
+        """Names whose value an error has left unknown."""
+        self.evaluations = 0
         self._known: dict[str, Value] = {}
         self._in_progress: set[str] = set()
 
@@ -46,7 +52,7 @@ class Values:
         span = Span(source, 1, 1, len(source.text))
         if isinstance(self.evaluate(self.definitions[name]), str):
             return syntax.Text(str(value), span=span)
-        return parse_nadl_expression(source) if isinstance(value, str) else syntax.Number(value, span=span)
+        return syntax.Number(value, span=span) if isinstance(value, float) else parse_nadl_expression(source)
 
     def knows(self, name: str) -> bool:
         return name in self.definitions or name in self.variables or name in CONSTANTS
@@ -60,9 +66,10 @@ class Values:
             hint = did_you_mean(name.text, self.variables) or "; declare it with int or float"
             raise error_at(name.span, f"unknown variable '{name.text}'{hint}")
         is_int = isinstance(self.variables[name.text], int)
-        self.variables[name.text] = (
-            self.whole(expression) if is_int else arithmetic.to_float(self.number(expression))
-        )
+        with self._breaking_on_error(name.text):
+            self.variables[name.text] = (
+                self.whole(expression) if is_int else arithmetic.to_float(self.number(expression))
+            )
         self.assigned.add(name.text)
         self._known.clear()
 
@@ -81,6 +88,7 @@ class Values:
         return value
 
     def evaluate(self, expression: syntax.Expression) -> Value:
+        self.evaluations += 1
         try:
             return self._evaluate(expression)
         except SourceError:
@@ -113,6 +121,8 @@ class Values:
     def _look_up(self, name: syntax.Name) -> Value:
         if name.text in self.definitions:
             return self.constant(name.text, name.span)
+        if name.text in self.broken:
+            raise AlreadyReportedError
         if name.text in self.variables:
             return self.variables[name.text]
         if name.text in CONSTANTS:
@@ -121,15 +131,35 @@ class Values:
         raise PymaeError(f"unknown constant or variable '{name.text}'{did_you_mean(name.text, known)}")
 
     def constant(self, name: str, span: Span) -> Value:
+        if name in self.broken:
+            raise AlreadyReportedError
         if name in self._in_progress:
             raise error_at(span, f"the constant '{name}' is defined in terms of itself")
+        if len(self._in_progress) > MOST_CHAINED_CONSTANTS:
+            raise _too_deep(span)
         if name not in self._known:
             self._in_progress.add(name)
             try:
-                self._known[name] = self.evaluate(self.definitions[name])
+                with self._breaking_on_error(name):
+                    self._known[name] = self.evaluate(self.definitions[name])
+            except RecursionError:
+                raise _too_deep(span) from None
             finally:
                 self._in_progress.remove(name)
         return self._known[name]
+
+    @contextmanager
+    def _breaking_on_error(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (SourceError, AlreadyReportedError):
+            self.broken.add(name)
+            raise
+
+
+def _too_deep(span: Span) -> PastLimitError:
+    limit = f"the limit of {MOST_CHAINED_CONSTANTS} constants with short expressions"
+    return PastLimitError(Diagnostic(span, f"this ends a chain of definitions that is longer than {limit}"))
 
 
 def _plain(value: object) -> Value:

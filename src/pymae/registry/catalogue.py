@@ -23,7 +23,7 @@ _advice: dict[Key, str] = {}
 def define(module: str, role: Role, name: str, entry: Entry) -> None:
     # A notebook may run a cell again; in a file, a repeated name is a mistake.
     if (role, name) in _by_module[module] and (_is_built_in(module) or _is_plugin_file(module)):
-        raise PymaeError(f"the {role} '{name}' is defined twice")
+        raise PymaeError(f"the {role} {repr(name) if name else 'hook'} is defined twice")
     _by_module[module][role, name] = entry
 
 
