@@ -47,7 +47,9 @@ def rectified_difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 @register.filter(same_size=True)
 def absolute_difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The size of the difference. For two grey layers, this is MAE's `minus_filter`."""
-    return np.maximum(first, second) - np.minimum(first, second)
+    difference = np.maximum(first, second)
+    difference -= np.minimum(first, second)
+    return difference
 
 
 @register.filter(same_size=True)

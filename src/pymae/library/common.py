@@ -33,6 +33,9 @@ def store(target: Layer, cells: np.ndarray, cell_type: CellType) -> None:
     """Paint cells of any type on `target`, without unpacking and packing their colours."""
     if isinstance(target, Input):
         target.paint(to_values(cells, cell_type))
+    elif target.type in NUMBERS and cell_type in NUMBERS:
+        with np.errstate(invalid="ignore"):
+            target.cells[...] = cells  # converts with no array in between
     else:
         target.cells[...] = convert_cells(cells, cell_type, target.type)
 
@@ -48,13 +51,14 @@ def channels(cells: np.ndarray, cell_type: CellType) -> np.ndarray:
 
 
 def store_rounded(target: Layer, filtered: np.ndarray) -> None:
-    """Paint a float result that is shaped like `channels`, and may be overwritten."""
-    if target.type is not CellType.FLOAT:
+    """Paint a result that is shaped like `channels`, and may be overwritten."""
+    is_colour = filtered.ndim == 3
+    if filtered.dtype.kind == "f" and (is_colour or target.type is not CellType.FLOAT):
         filtered += 0.5
-    if filtered.ndim == 2:
-        store(target, filtered, CellType.FLOAT)
+    if is_colour:
+        store(target, filtered.astype(np.uint8, copy=False).view(np.int32)[..., 0], CellType.COLOUR)
     else:
-        store(target, filtered.astype(np.uint8).view(np.int32)[..., 0], CellType.COLOUR)
+        store(target, filtered, CellType.FLOAT)
 
 
 def require_positive(**numbers: float) -> None:

@@ -88,7 +88,7 @@ def map_image_v1(source: Layer, input_name: str, log_factor: float, context: Con
 @register.filter
 def resize(source: Layer, context: Context) -> None:
     """Smoothly stretch the source to the target's size."""
-    _store_resized(channels(source.cells, source.type), context)
+    store_rounded(context.target, resized(channels(source.cells, source.type), context.target.shape))
 
 
 @register.filter
@@ -98,7 +98,7 @@ def crop_and_resize(source: Layer, x: int, y: int, width: int, height: int, cont
     box = source.cells[::-1][max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)][::-1]
     if not box.size:
         raise PymaeError(f"the {width}x{height} box at ({x}, {y}) lies outside '{source.name}'")
-    _store_resized(channels(box, source.type), context)
+    store_rounded(context.target, resized(channels(box, source.type), context.target.shape))
 
 
 def resized(image: np.ndarray, shape: Shape) -> np.ndarray:
@@ -107,10 +107,6 @@ def resized(image: np.ndarray, shape: Shape) -> np.ndarray:
 
     shrinks = image.shape[0] > shape[0] or image.shape[1] > shape[1]
     return cv2.resize(image, shape[::-1], interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
-
-
-def _store_resized(image: np.ndarray, context: Context) -> None:
-    store_rounded(context.target, resized(image, context.target.shape).astype(np.float32, copy=False))
 
 
 def _map_about(source: Layer, looking: Layer | None, log_factor: float, context: Context) -> None:
