@@ -14,7 +14,7 @@ MOST_CHARACTERS = 50_000_000
 def read_columns(path: PathLike, names: Sequence[str]) -> list[tuple[int, list[float]]]:
     """Each row's line number and its numbers in the named columns. With no header, columns go by order.
 
-    Titles above the header, empty rows and `#` comments are passed over.
+    Titles above the header, empty rows and `# ` comments are passed over.
     """
     lines = read_text(path, MOST_CHARACTERS).split("\n")
     try:
@@ -53,7 +53,7 @@ def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, l
         cells = [cell.strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
-        if cells and not cells[0].startswith("#"):
+        if cells and not re.match(r"#(\s|$)", cells[0]):  # not a spreadsheet's #N/A
             yield start + reader.line_num, cells
 
 

@@ -77,6 +77,7 @@ def _takes_scene(command: Command) -> Command:
     callback=writable_file,
     help="Where to draw Figure 10.  [default: a new figure10.png]",
 )
+@click.option("--shuffle", is_flag=True, help="A control: shuffle the stored outputs before testing.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, and draw only if --plot is given.")
 @computes
 @takes_architecture
@@ -85,6 +86,7 @@ def study(
     architectures: tuple[str, ...],
     seeds: int,
     plot: str | None,
+    shuffle: bool,
     as_json: bool,
     setup: Setup,
     scene: "Scene",
@@ -107,7 +109,8 @@ def study(
         read_graph(architecture, setup.constants, setup.plugins)
     with terminal(prints_results=True) as console:
         studies = [
-            run_study(name, _seeded(name, seeds, setup, console), scene, clicks) for name in architectures
+            run_study(name, _seeded(name, seeds, setup, console), scene, clicks, shuffled=shuffle)
+            for name in architectures
         ]
     if as_json:
         scores = [

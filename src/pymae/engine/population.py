@@ -39,9 +39,6 @@ class Population:
         """False after CDL's `destroy`, until `reload`."""
         self.last_answer: Answer | None = None
         self._synapses = wiring.offsets.shape[1]
-        sensitivities = map(wiring.sensitivity, wiring.sources)
-        if misuse := spec.kind.misuse(spec.type, sensitivities, self._synapses, spec.capacity):
-            raise error_at(spec.span, misuse)
         with _located(spec):
             self.memory = make_memory(spec, self._synapses, seed)
         self._untrained = _untrained_answers(spec, seed)

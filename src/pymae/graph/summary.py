@@ -15,7 +15,7 @@ def summarise(graph: Graph) -> str:
     synapses = sum(connection.synapses * connection.target_region.size for connection in graph.connections)
     to_build = limits.in_units(sum(limits.bytes_to_build(graph, layer) for layer in layers))
     per_example = limits.in_units(sum(limits.bytes_per_example(graph, layer) for layer in layers))
-    total = f"{neurons:,} neurons, {synapses:,} synapses; about {to_build} to build and {per_example} for each example"
+    total = f"{neurons:,} neurons, {synapses:,} synapses; about {to_build}, and {per_example} an example"
     return "\n".join([f"{graph.source.name}: no errors", *lines, f"  {total}"])
 
 

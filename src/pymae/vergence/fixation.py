@@ -32,7 +32,7 @@ class Fixation:
 
 
 def likeness(scene: Scene, fixation: Fixation) -> float:
-    """From 0 to 1: how well the two images correlate in a small patch around the foveae."""
+    """From 0 to 1: how well the two images' horizontal gradients correlate in a small patch around the foveae."""
     reach = np.arange(-_PATCH_RADIUS, _PATCH_RADIUS + 1)
     height, width = scene.right.shape[:2]
     rows = (round(fixation.y) + reach).clip(0, height - 1)[:, None]
@@ -40,7 +40,7 @@ def likeness(scene: Scene, fixation: Fixation) -> float:
         grey(view[rows, (round(x) + reach).clip(0, width - 1)])
         for view, x in ((scene.right, fixation.x), (scene.left, fixation.x + fixation.disparity))
     )
-    right, left = right - right.mean(), left - left.mean()
+    right, left = right[:, 2:] - right[:, :-2], left[:, 2:] - left[:, :-2]
     # The added grey level of noise keeps two blank patches from counting as a match.
     energy = np.sqrt(((right**2).mean() + 1) * ((left**2).mean() + 1))
     return max(0.0, float((right * left).mean() / energy))

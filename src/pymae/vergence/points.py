@@ -66,7 +66,7 @@ def draw_points(scene: Scene, seed: int, count: int = POINT_COUNT, avoiding: Poi
     pixels = np.concatenate(
         [random.choice(np.flatnonzero(mask), share, replace=False) for mask, share in shares]
     )
-    y, x = np.unravel_index(random.permutation(pixels), usable.shape)
+    y, x = np.divmod(random.permutation(pixels), usable.shape[1])
     return Points(x.astype(float), y.astype(float), scene.truth[y, x].astype(float))
 
 

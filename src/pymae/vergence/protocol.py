@@ -95,6 +95,16 @@ def disparity(context: Context) -> float:
 
 
 @register.function
+def scene_width(context: Context) -> int:
+    return Rig(context.network).right.image.shape[1]
+
+
+@register.function
+def scene_height(context: Context) -> int:
+    return Rig(context.network).right.image.shape[0]
+
+
+@register.function
 def same_view_in_both_eyes(is_on: int, context: Context) -> None:
     """Show the left eye the right image, where every disparity is 0; or give it back its own."""
     rig = Rig(context.network)

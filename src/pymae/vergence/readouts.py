@@ -1,4 +1,4 @@
-"""The paper's control strategies. Each is a vote between two pools of binary neurons: leftward and rightward."""
+"""The paper's control strategies: votes between a leftward and a rightward pool of binary neurons."""
 
 import numpy as np
 

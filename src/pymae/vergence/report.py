@@ -52,7 +52,7 @@ def _table(studies: Sequence[Study], number: int, points: str) -> Table:
             score.mean_disparity_error,
         )
         table.add_row(
-            Text(study.architecture),
+            Text(Path(study.architecture).stem),
             _pixels(score.signed_error),
             _pixels(paper_error),
             f"{score.unstable}/{score.points}",

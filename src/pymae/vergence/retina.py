@@ -1,4 +1,4 @@
-"""Retinas: a difference of Gaussians, sampled densely at the gaze and sparsely far from it."""
+"""Retinas: a difference of Gaussians, sampled densely at the gaze and sparsely far off. Beyond the image is 0."""
 
 import math
 from functools import lru_cache
@@ -14,15 +14,15 @@ from pymae.vergence.scene import grey
 
 _PAPER_RADIUS = 256
 _SPREAD = 3
-_SURROUND = 3
-"""How many times wider the surround is than the centre."""
+# How many times wider a surround is than its centre.
+_FINE_SURROUND, _COARSE_SURROUND = 3, 4
 
 
 @register.filter
 def gauss_filter(eye: Input, context: Context) -> np.ndarray:
-    """The paper's retina: a 9x9 kernel, 256 greys, and black beyond the image."""
+    """The paper's retina: a 9x9 kernel and 256 greys."""
     steps = _sampling(context.target.shape, _PAPER_RADIUS, 1)
-    return _sample(eye.derived("fine contrast", _fine_contrast), eye, steps, mirrored=False)
+    return _sample(eye.derived("fine contrast", _fine_contrast), eye, steps)
 
 
 @register.filter
@@ -31,7 +31,7 @@ def coarse_retina(eye: Input, sigma: float, radius: float, aspect: float, contex
     if not (0 < sigma <= 100 and 0 < radius <= 10_000 and 0 < aspect <= 10):
         raise PymaeError("sigma, radius and aspect must be above 0, and at most 100, 10,000 and 10")
     contrast = eye.derived(("coarse contrast", sigma), lambda image: _coarse_contrast(image, sigma))
-    return _sample(contrast, eye, _sampling(context.target.shape, radius, aspect), mirrored=True)
+    return _sample(contrast, eye, _sampling(context.target.shape, radius, aspect))
 
 
 def _fine_contrast(image: np.ndarray) -> np.ndarray:
@@ -40,7 +40,7 @@ def _fine_contrast(image: np.ndarray) -> np.ndarray:
     squared_radius = np.add.outer(np.arange(-4, 5) ** 2, np.arange(-4, 5) ** 2)
     sigma = 4 / 9
     centre = 3 * np.exp(-squared_radius / (2 * sigma**2)) / (sigma * math.sqrt(2 * math.pi))
-    surround = np.exp(-squared_radius / (2 * (_SURROUND * sigma) ** 2))
+    surround = np.exp(-squared_radius / (2 * (_FINE_SURROUND * sigma) ** 2))
     kernel = centre - surround * centre.sum() / surround.sum()
     return (128 + 4 * cv2.filter2D(grey(image), -1, kernel)).clip(0, 255).astype(np.uint8)
 
@@ -50,7 +50,7 @@ def _coarse_contrast(image: np.ndarray, sigma: float) -> np.ndarray:
 
     light = grey(image)
     centre, surround = (
-        cv2.GaussianBlur(light, (2 * round(3 * s) + 1, 1), s) for s in (sigma, _SURROUND * sigma)
+        cv2.GaussianBlur(light, (2 * round(3 * s) + 1, 1), s) for s in (sigma, _COARSE_SURROUND * sigma)
     )
     # The small margin keeps rounding errors from turning a flat area into noise.
     return (centre > surround + 1e-3) * np.uint8(255)
@@ -68,14 +68,11 @@ def _sampling(shape: tuple[int, int], radius: float, aspect: float) -> tuple[np.
     )
 
 
-def _sample(
-    image: np.ndarray, eye: Input, steps: tuple[np.ndarray, np.ndarray], *, mirrored: bool
-) -> np.ndarray:
+def _sample(image: np.ndarray, eye: Input, steps: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
     import cv2
 
     x, y = eye.gaze
     rows, columns = (
         np.add(step, round(centre), dtype=np.float32) for step, centre in zip(steps, (y, x), strict=True)
     )
-    border = cv2.BORDER_REFLECT_101 if mirrored else cv2.BORDER_CONSTANT
-    return cv2.remap(image, columns, rows, cv2.INTER_NEAREST, borderMode=border)
+    return cv2.remap(image, columns, rows, cv2.INTER_NEAREST, borderMode=cv2.BORDER_CONSTANT)

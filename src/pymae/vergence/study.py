@@ -24,7 +24,14 @@ class Study:
     unknown: list[Outcome] = field(default_factory=list)
 
 
-def run_study(name: str, networks: Iterable["Network"], scene: Scene, clicks: Points | None = None) -> Study:
+def run_study(
+    name: str,
+    networks: Iterable["Network"],
+    scene: Scene,
+    clicks: Points | None = None,
+    *,
+    shuffled: bool = False,
+) -> Study:
     """Points come from the scene's truth and each network's seed, or from a random halving of `clicks`."""
     study = Study(name)
     for network in networks:
@@ -32,9 +39,19 @@ def run_study(name: str, networks: Iterable["Network"], scene: Scene, clicks: Po
         rig = Rig(network)
         rig.show(scene)
         rig.train(known.as_clicked() if clicks is None else known)
+        if shuffled:
+            shuffle_outputs(network)
         study.known += rig.test(known)
         study.unknown += rig.test(unknown)
     return study
+
+
+def shuffle_outputs(network: "Network") -> None:
+    """A control: give each stored pattern another row's output. What still works was never learnt."""
+    for population in network.populations.values():
+        arrays = population.memory.to_arrays()
+        shuffled = stream(network.seed, "shuffle").permutation(arrays["values"])
+        population.memory.restore(arrays | {"values": shuffled})
 
 
 def _split(scene: Scene, clicks: Points | None, seed: int) -> tuple[Points, Points]:

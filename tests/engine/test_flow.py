@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+
+import pymae
+
+TWO_STAGES = """
+input page[8][6] with greyscale outputs;
+neuronlayer vote[3][2] of minchinton neurons with greyscale outputs, show;
+neuronlayer doubled[8][6] with greyscale outputs;
+neuronlayer mean[8][6] with greyscale outputs;
+neuronlayer last[3][2] with greyscale outputs;
+filter vote, vote with te_filter() producing last;
+filter mean, page with te_filter() producing doubled;
+filter page, page with te_filter() producing mean;
+connect doubled to vote with 40 random inputs per neuron;
+associate vote with vote;
+"""
+RANDOM = np.random.default_rng(0)
+IMAGES, LABELS = RANDOM.integers(0, 256, (300, 6, 8), np.uint8), RANDOM.integers(0, 1000, 300)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load_text(text=TWO_STAGES, **options):
+        (tmp_path / "net.nadl").write_text(text)
+        return pymae.load(tmp_path / "net.nadl", **options)
+
+    return load_text
+
+
+def test_one_call_goes_through_filters_declared_in_any_order(load):
+    network = load()
+    for image, label in zip(IMAGES[:5], LABELS, strict=False):
+        network["page"], network["vote"] = image, label
+        network.train()
+    network["page"] = IMAGES[2]
+    network.forward()
+    assert (network["last"] == LABELS[2]).all()
+
+
+def test_batches_equal_samples_one_by_one(load):
+    batched, single = load(), load()
+    assert batched.train_batch({"page": IMAGES[:270], "vote": LABELS[:270]}) == range(270)
+    for image, label in zip(IMAGES[:270], LABELS, strict=False):
+        single["page"], single["vote_out"] = image, label
+        single.train()
+    answers = batched.forward_batch({"page": IMAGES})
+    assert (answers["vote"][:270] == LABELS[:270, None, None]).all()
+    for index in range(265, 300):
+        single["page"] = IMAGES[index]
+        single.forward()
+        assert np.array_equal(single["last"], answers["last"][index])
+    assert np.array_equal(batched["page"], IMAGES[-1])
+
+
+def test_a_hidden_layer_taught_by_another_feeds_the_next_while_training(load):
+    text = """
+    input page[8][6] with greyscale outputs;
+    input code[8][6] with greyscale outputs;
+    neuronlayer vote[2][2] of minchinton neurons with greyscale outputs;
+    neuronlayer hidden[8][6] of minchinton neurons with greyscale outputs;
+    connect hidden to vote with 64 random inputs per neuron;
+    connect page to hidden with 64 random inputs per neuron;
+    associate code with hidden;
+    associate vote with vote;
+    """
+    network = load(text)
+    network.train_batch({"page": IMAGES[:9], "code": IMAGES[100:109], "vote": LABELS[:9]})
+    answers = network.forward_batch({"page": IMAGES[:9]})
+    assert np.array_equal(answers["hidden"], IMAGES[100:109])
+    assert (answers["vote"] == LABELS[:9, None, None]).all()
+
+
+def test_forgetting_gives_the_answers_of_a_network_that_never_learnt(load):
+    forgetful, innocent = load(), load()
+    forgetful.train_batch({"page": IMAGES[:60], "vote": LABELS[:60]})
+    forgetful.forget(range(0, 60, 2))
+    innocent.train_batch({"page": IMAGES[1:60:2], "vote": LABELS[1:60:2]})
+    answers = [network.forward_batch({"page": IMAGES})["vote"] for network in (forgetful, innocent)]
+    assert np.array_equal(*answers)
+
+
+def test_colours_come_back_as_given_and_become_grey_by_their_mean(load):
+    network = load("input rgb[2][1] with color outputs; input grey[2][1] with greyscale outputs;")
+    network["rgb"] = network["grey"] = [[[10, 20, 31], [255, 0, 0]]]
+    assert network["rgb"].tolist() == [[[10, 20, 31], [255, 0, 0]]]
+    assert network["grey"].tolist() == [[20, 85]]
+    assert network.layer("rgb").cells[0, 1] == 255
+
+
+def test_a_value_read_is_a_copy(load):
+    network = load()
+    before = network["page"]
+    network["page"] = 9
+    assert not before.any()
+
+
+@pytest.mark.parametrize(
+    ("samples", "message"),
+    [
+        ({"pages": IMAGES}, "did you mean 'page'"),
+        ({"page": IMAGES[:, :5], "vote": LABELS}, r"shape \(6, 8\), not \(5, 8\)"),
+        ({"page": IMAGES, "vote": LABELS[:7]}, "'page' has 300, 'vote' has 7"),
+        ({"page": IMAGES / 255, "vote": LABELS}, "scale them to 0..255"),
+        ({"page": IMAGES * np.nan, "vote": LABELS}, "NaN"),
+        ({"page": IMAGES, "vote": LABELS.astype(str)}, "holds numbers"),
+        ({"page": IMAGES, "vote": LABELS * 2**32}, "too large"),
+        ({"page": IMAGES}, "no answers to learn; add 'vote'"),
+    ],
+)
+def test_bad_samples_are_refused_before_anything_is_learnt(load, samples, message):
+    network = load()
+    with pytest.raises(pymae.PymaeError, match=message):
+        network.train_batch(samples)
+    assert not network.is_trained
