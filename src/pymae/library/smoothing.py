@@ -31,7 +31,10 @@ MAE_GAUSSIAN_GAIN = 0.4023594
 def gaussian_filter(source: Layer, size: int, sigma: float, context: Context) -> None:
     """MAE's blur, which also darkens. Cells outside count as 0."""
     weights = cached(context, _gaussian, size, sigma)
-    store_rounded(context.target, _separable(_picture(source, context), weights * MAE_GAUSSIAN_GAIN, weights))
+    picture = _picture(source, context)
+    # With a fresh array for each result, a large grey layer spends most of its time on page faults.
+    result = cached(context, np.empty, picture.shape, np.float32)
+    store_rounded(context.target, _separable(picture, weights * MAE_GAUSSIAN_GAIN, weights, result))
 
 
 @register.filter
@@ -127,10 +130,12 @@ def _gaussian(size: int, sigma: float) -> np.ndarray:
     return (weights / weights.sum()).astype(np.float32)
 
 
-def _separable(image: np.ndarray, across: np.ndarray, up: np.ndarray) -> np.ndarray:
+def _separable(
+    image: np.ndarray, across: np.ndarray, up: np.ndarray, into: np.ndarray | None = None
+) -> np.ndarray:
     import cv2
 
-    return cv2.sepFilter2D(image, cv2.CV_32F, across, up, borderType=cv2.BORDER_CONSTANT)
+    return cv2.sepFilter2D(image, cv2.CV_32F, across, up, into, borderType=cv2.BORDER_CONSTANT)
 
 
 def _square(size: int, weights: tuple[float, ...]) -> np.ndarray:
