@@ -38,6 +38,15 @@ class Variable:
         self._value = convert(value, "int" if isinstance(self._value, int) else "float")
 
 
+@dataclass(frozen=True)
+class Mouse:
+    """A click in a window: the cell, with y counted from the top, and "left", "middle" or "right"."""
+
+    x: int
+    y: int
+    button: str = "left"
+
+
 @dataclass
 class Context:
     """Given to a callback that has a parameter named `context`."""
