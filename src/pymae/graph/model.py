@@ -202,14 +202,18 @@ class Graph:
         totals: Counter[Region] = Counter()
         for connection in self.connections_to(name):
             totals[connection.target_region] += connection.synapses
-        # Only the regions' edges matter, so count on a grid with one cell between neighbouring edges.
+        # Sweep upward. Only the regions' edges matter, so one count serves between neighbouring edges.
         xs = sorted({x for region in totals for x in (region.x, region.x + region.width)})
-        ys = sorted({y for region in totals for y in (region.y, region.y + region.height)})
-        grid = np.zeros((len(ys), len(xs)), np.int64)
-        for region, synapses in totals.items():
-            rows = slice(bisect_left(ys, region.y), bisect_left(ys, region.y + region.height))
-            grid[rows, bisect_left(xs, region.x) : bisect_left(xs, region.x + region.width)] += synapses
-        return int(grid.max(initial=0))
+        changes = [
+            (y, change, bisect_left(xs, region.x), bisect_left(xs, region.x + region.width))
+            for region, synapses in totals.items()
+            for y, change in ((region.y, synapses), (region.y + region.height, -synapses))
+        ]
+        row, most = np.zeros(len(xs), np.int64), 0
+        for _, change, left, right in sorted(changes):
+            row[left:right] += change
+            most = max(most, int(row.max()))
+        return most
 
     def find_layer(self, name: str) -> LayerSpec | None:
         """The layer of that name, or the one behind the output of that name."""
