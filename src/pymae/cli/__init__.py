@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pymae.cli import checking, running, vergence
+from pymae.cli import checking, new, running, vergence
 from pymae.errors import Notice, PymaeError, did_you_mean
 
 
@@ -30,12 +30,12 @@ class _Commands(click.Group):
                 click.echo(error, err=True)
             except MemoryError:
                 click.echo("pymae ran out of memory", err=True)
-            context.exit(1)
+        raise click.exceptions.Exit(1)
 
 
 @click.group(
     cls=_Commands,
-    commands=[running.open_architecture, running.run, checking.check, vergence.vergence],
+    commands=[running.open_architecture, running.run, checking.check, new.new, vergence.vergence],
     subcommand_metavar="ARCH [SCRIPT] | COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
