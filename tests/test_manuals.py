@@ -4,7 +4,7 @@ A page's blocks run in order, in one scratch folder that holds copies of nadl/, 
 
 ```nadl      is built, with the page's plug-ins so far, and becomes the page's latest network.
 ```cdl       runs on the latest network, or on an empty one.
-```python    runs, in one namespace for the whole page.
+```python    runs, in one namespace for the whole page, with `pymae` imported.
 ```output    must match what the cdl or python block before it printed.
 ```console   each `$ pymae ...` or `$ cd ...` line runs, and must print the lines under it, if there are any.
 Other blocks, such as ```sh and ```text, are not run.
@@ -52,7 +52,7 @@ class Reader:
     def __init__(self, capsys):
         self.capsys, self.printed = capsys, ""
         self.architecture, self.network, self.plugins = "", None, []
-        self.namespace = {"__name__": "page"}
+        self.namespace = {"__name__": "page", "pymae": pymae}
 
     def follow(self, language, words, text):
         title = next((word.removeprefix("title=") for word in words if word.startswith("title=")), None)
