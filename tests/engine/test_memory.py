@@ -99,6 +99,12 @@ def test_a_repeated_query_sees_every_change():
     assert (memory.search(query).values == 0).all()
 
 
+def test_queries_that_take_turns_keep_their_own_answers():
+    bits = random_bits(3)
+    memory, turns = teach(new_memory(), bits), [0, 1, 0, 1, 2, 0, 2, 2, 1]
+    assert [memory.search(pack(bits[[turn]])).values[0, 0] for turn in turns] == turns
+
+
 @either_layout
 def test_answers_depend_on_neither_batch_nor_threads(shared, set_threads):
     memory = teach(new_memory(shared=shared), random_bits(2000, density=0.02))

@@ -1,6 +1,7 @@
 """What a layer of VG-RAM neurons has learnt: rows of a bit pattern, a value and an example number."""
 
 import enum
+from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ MAX_SYNAPSES = 4096
 MAX_ROWS = 2**30
 
 _CHANCE_OF_NEAREST = 0.05
+_RECENT_SEARCHES = 2  # A closed loop that has settled repeats one query, or alternates between two.
 
 
 class Overwrite(enum.Enum):
@@ -82,7 +84,7 @@ class HammingMemory:
     def clear(self) -> None:
         self._tables = self._empty_tables()
         self._overflows = 0  # Samples that met a full table. It numbers the random draws.
-        self._last_search: tuple[bytes, Match] | None = None
+        self._recent: deque[tuple[bytes, Match]] = deque(maxlen=_RECENT_SEARCHES)
 
     def store(
         self,
@@ -102,7 +104,7 @@ class HammingMemory:
         fitting = (self._limit - self.row_count) // rows_per_sample
         if self.capacity is None and len(patterns) > fitting:
             raise PymaeError(f"a memory cannot have more than {MAX_ROWS:,} rows")
-        self._last_search = None
+        self._recent.clear()
         at_once = min(len(patterns), fitting) if self._can_extend(learners) else 0
         self._extend(patterns[:at_once], values[:at_once], examples[:at_once], learners)
         for sample in range(at_once, len(patterns)):
@@ -113,11 +115,12 @@ class HammingMemory:
         patterns = self._checked(patterns)
         if len(patterns) != 1:
             return self._search(patterns)
-        # A closed loop that has settled asks the same thing again and again.
-        query, last = patterns.tobytes(), self._last_search
-        if last is None or last[0] != query:
-            last = self._last_search = query, self._search(patterns)
-        return Match(*(array.copy() for array in last[1]))
+        query = patterns.tobytes()
+        match = next((match for asked, match in self._recent.copy() if asked == query), None)
+        if match is None:
+            match = self._search(patterns)
+            self._recent.append((query, match))
+        return Match(*(array.copy() for array in match))
 
     def distances_by_label(self, patterns: Patterns, label_count: int) -> NDArray[np.int32]:
         """The distance to the nearest row of each value below `label_count`; synapses + 1 if it has none.
@@ -135,7 +138,7 @@ class HammingMemory:
 
     def forget(self, examples: ArrayLike) -> None:
         """Remove the rows that these examples taught. Rows that they overwrote do not come back."""
-        self._last_search = None
+        self._recent.clear()
         self._tables.remove(np.asarray(examples))
 
     def table(self, neuron: int) -> tuple[NDArray[np.bool_], Array, NDArray[np.int32]]:
@@ -158,7 +161,8 @@ class HammingMemory:
             raise ValueError("'overflows' must not be negative")
         tables = self._empty_tables()
         tables.fill(arrays)
-        self._tables, self._overflows, self._last_search = tables, overflows, None
+        self._tables, self._overflows = tables, overflows
+        self._recent.clear()
 
     def _empty_tables(self) -> Tables:
         count, lanes = (1, 1) if self.shared else (self.neurons, LANES)
