@@ -1,5 +1,6 @@
 """Compiles CDL expressions to closures. Floats are float32 at every step, as in MAE."""
 
+import operator
 import time
 from collections.abc import Callable
 from functools import partial
@@ -9,9 +10,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pymae.engine.callbacks import invoke
+from pymae.engine.context import Variable
 from pymae.errors import PymaeError, SourceError, Span, error_at
 from pymae.graph.model import Value
-from pymae.language.arithmetic import BINARY, COMPARISONS, UNARY, Scalar, convert, to_float, to_int
+from pymae.language.arithmetic import (
+    BINARY,
+    COMPARISONS,
+    INT_MAX,
+    UNARY,
+    Operation,
+    Scalar,
+    convert,
+    to_float,
+    to_int,
+)
 from pymae.language.expressions import (
     Binary,
     Call,
@@ -30,6 +42,9 @@ from pymae.script.scope import Scope
 
 if TYPE_CHECKING:
     from pymae.engine.network import Network
+
+# The commonest operators cannot fail, so they take a shorter path than the rest.
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 
 class Evaluator:
@@ -53,6 +68,8 @@ class Evaluator:
             case Number(value):
                 literal = to_float(value) if isinstance(value, float) else value
                 return lambda: literal
+            case Name():
+                return self._read(node)
             case Unary(sign, operand):
                 apply, evaluate = UNARY[sign], self.number(operand)
                 return lambda: apply(evaluate())
@@ -71,10 +88,22 @@ class Evaluator:
         evaluate = self.number(node)
         return lambda: to_int(evaluate())
 
+    def _read(self, name: Name) -> Callable[[], Scalar]:
+        own, text, look_further = self._scope.own, name.text, _only_numbers(self.value(name), name.span)
+
+        def read() -> Scalar:
+            found = own.get(text)
+            return found.value if type(found) is Variable else look_further()
+
+        return read
+
     def _binary(self, node: Binary) -> Callable[[], Scalar]:
-        left, right, apply = self.number(node.left), self.number(node.right), BINARY[node.operator]
+        left, right = self.number(node.left), self.number(node.right)
+        if node.operator in _ARITHMETIC:
+            return _arithmetic(_ARITHMETIC[node.operator], left, right)
+        apply = BINARY[node.operator]
         is_logical = node.operator in ("&&", "||")
-        narrows_operands = node.operator in ("+", "-", "*", "/", *COMPARISONS)
+        narrows_operands = node.operator in ("/", *COMPARISONS)
 
         def evaluate() -> Scalar:
             a, b = left(), right()
@@ -158,6 +187,19 @@ class Evaluator:
 
     def _layer(self, name: str, takes: Takes) -> object:
         return self._network.input(name) if takes is Takes.INPUT else self._network.layer(name)
+
+
+def _arithmetic(
+    apply: Operation, left: Callable[[], Scalar], right: Callable[[], Scalar]
+) -> Callable[[], Scalar]:
+    def evaluate() -> Scalar:
+        a, b = left(), right()
+        result = apply(a, b)
+        if type(result) is int:
+            return result if abs(result) <= INT_MAX else to_int(result)
+        return to_float(apply(to_float(a), to_float(b)))
+
+    return evaluate
 
 
 def _only_numbers(evaluate: Callable[[], Value], span: Span) -> Callable[[], Scalar]:

@@ -56,7 +56,8 @@ class Interpreter:
         return {name: held.value if isinstance(held, Variable) else held.copy() for name, held in own.items()}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        self._scope.own = {
+        self._scope.own.clear()  # Compiled code holds on to this dict.
+        self._scope.own |= {
             name: held.copy() if isinstance(held, np.ndarray) else Variable(held)
             for name, held in state.items()
         }
@@ -118,10 +119,12 @@ class Interpreter:
         return partial(self._then_pulse, network_action(statement, self._network, evaluator))
 
     def _assign(self, name: Name, value: Expression) -> Action:
-        evaluate, variable = self._evaluator.number(value), self._scope.variable
+        evaluate, scope, text = self._evaluator.number(value), self._scope, name.text
 
         def assign() -> None:
-            variable(name).value = evaluate()
+            number, found = evaluate(), scope.own.get(text)
+            variable = found if type(found) is Variable else scope.variable(name)
+            variable.value = number
 
         return assign
 
