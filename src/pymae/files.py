@@ -14,6 +14,7 @@ PathLike = str | os.PathLike[str]
 _PACKAGE = Path(__file__).parent
 # A wheel holds `architectures/` and `cdl/` inside the package; a checkout holds them at its root.
 BUNDLED = _PACKAGE if (_PACKAGE / "architectures").is_dir() else _PACKAGE.parents[1]
+_BUNDLED_MARK = "pymae:"
 
 
 @contextmanager
@@ -33,6 +34,21 @@ def read_text(path: PathLike, limit: int) -> str:
     if "\0" in text:
         raise PymaeError(f"{path}: this is a binary or UTF-16 file; save it as UTF-8 text")
     return text
+
+
+def to_portable(path: PathLike, folder: Path) -> str:
+    """A path to store in a file in `folder`. It stays true when the project moves or pymae does."""
+    whole = Path(path).resolve()
+    if whole.is_relative_to(BUNDLED.resolve() / "architectures"):
+        return _BUNDLED_MARK + whole.relative_to(BUNDLED.resolve()).as_posix()
+    if whole.drive != folder.resolve().drive:
+        return whole.as_posix()
+    return Path(os.path.relpath(whole, folder.resolve())).as_posix()
+
+
+def from_portable(stored: str, folder: Path) -> str:
+    is_bundled = stored.startswith(_BUNDLED_MARK)
+    return str(BUNDLED / stored.removeprefix(_BUNDLED_MARK) if is_bundled else folder / stored)
 
 
 def unused_name(name: str) -> str:

@@ -69,6 +69,17 @@ def test_a_file_of_format_1_opens_and_answers_as_it_did():
     )
 
 
+def test_a_model_finds_its_script_after_the_project_moves_and_holds_no_whole_path(command, tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old" / "net.nadl").write_text('include "arch4.nadl"; const SCRIPT = "hello.cdl";')
+    (tmp_path / "old" / "hello.cdl").write_text('print("hello");')
+    pymae.load(tmp_path / "old" / "net.nadl").save(tmp_path / "old" / "net.pymae")
+    (tmp_path / "old").rename(tmp_path / "new")
+    assert command("run", "new/net.pymae").stdout == "hello\n"
+    with zipfile.ZipFile("new/net.pymae") as archive:
+        assert b'"/' not in archive.read("pymae.json")
+
+
 def test_a_saved_network_keeps_its_seed_and_constants(saved):
     with pytest.raises(pymae.PymaeError, match="keeps its seed and constants"):
         pymae.load(saved[1], constants={"SIDE": 9})

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +12,8 @@ from pymae.engine.layers import Input, Layer
 from pymae.engine.population import Population
 from pymae.engine.wiring import Wiring, sources_of
 from pymae.errors import Notice, PymaeError, Source
-from pymae.files import PathLike
+from pymae.files import PathLike, from_portable, to_portable
 from pymae.graph.build import build_graph
-from pymae.graph.includes import include_key
 from pymae.graph.model import Graph, NeuronLayerSpec
 from pymae.registry.catalogue import Registry
 from pymae.registry.definitions import Role
@@ -31,8 +29,7 @@ def save(network: "Network", path: PathLike) -> None:
     write_archive(
         path,
         {
-            "source": asdict(graph.source),
-            "included": {key: asdict(source) for key, source in graph.included.items()},
+            **_source_contents(graph, Path(path).parent),
             "overrides": dict(graph.overrides),
             "plugins": _plugins_in_use(graph),
             "seed": network.seed,
@@ -64,12 +61,7 @@ def open_saved(
             raise PymaeError(
                 f"{path}: it needs a plug-in that defines {', '.join(missing)}; name one with --plugin"
             )
-        graph = build_graph(
-            Source(**saved["source"]),
-            registry,
-            saved["overrides"],
-            lambda including, name: Source(**saved["included"][include_key(including, name)]),
-        )
+        graph = _graph(saved, Path(path).parent, registry)
         wirings = {name: _wiring(graph, name, found) for name, found in saved["neurons"].items()}
         network = make(graph, saved["seed"], wirings)
         network.start()
@@ -95,6 +87,27 @@ def reload_neurons(network: "Network", path: PathLike, names: list[str]) -> None
             _restore_layer(network.layers[name], saved["layers"][name])
         network.populations.update(reloaded)
         network.example_count = max(network.example_count, saved["examples"])
+
+
+def _source_contents(graph: Graph, folder: Path) -> dict[str, Any]:
+    def contents(source: Source) -> dict[str, str]:
+        return {"path": to_portable(source.name, folder), "text": source.text}
+
+    included = [
+        {"by": to_portable(including, folder), "as": name, **contents(source)}
+        for (including, name), source in graph.included.items()
+    ]
+    return {"source": contents(graph.source), "included": included}
+
+
+def _graph(saved: dict[str, Any], folder: Path, registry: Registry) -> Graph:
+    def source(contents: dict[str, str]) -> Source:
+        return Source(from_portable(contents["path"], folder), contents["text"])
+
+    included = {(from_portable(file["by"], folder), file["as"]): source(file) for file in saved["included"]}
+    return build_graph(
+        source(saved["source"]), registry, saved["overrides"], lambda by, name: included[by.name, name]
+    )
 
 
 def _plugins_in_use(graph: Graph) -> list[tuple[Role, str]]:

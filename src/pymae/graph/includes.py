@@ -14,17 +14,13 @@ Finder = Callable[[Source, str], Source]
 MOST_INCLUDES = 100
 
 
-def include_key(including: Source, name: str) -> str:
-    return f"{including.name}\n{name}"
-
-
 def find_on_disk(including: Source, name: str) -> Source:
     return read_source(find_source(name, including, "architectures"))
 
 
-def expand(source: Source, find: Finder) -> tuple[list[tree.Statement], dict[str, Source]]:
+def expand(source: Source, find: Finder) -> tuple[list[tree.Statement], dict[tuple[str, str], Source]]:
     """The whole program, and the files that it took in. A file that is included again adds nothing."""
-    included: dict[str, Source] = {}
+    included: dict[tuple[str, str], Source] = {}
     seen = {Path(source.name).resolve()}
 
     def statements_of(file: Source) -> Iterator[tree.Statement]:
@@ -36,7 +32,7 @@ def expand(source: Source, find: Finder) -> tuple[list[tree.Statement], dict[str
             try:
                 if len(included) == MOST_INCLUDES:
                     raise PymaeError(f"more than the limit of {MOST_INCLUDES} included files")
-                found = included[include_key(file, name.value)] = find(file, name.value)
+                found = included[file.name, name.value] = find(file, name.value)
             except SourceError:
                 raise
             except PymaeError as error:

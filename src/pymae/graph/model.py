@@ -163,7 +163,7 @@ class FunctionSpec:
 @dataclass(frozen=True)
 class Graph:
     source: Source
-    included: Mapping[str, Source]
+    included: Mapping[tuple[str, str], Source]
     """Included files, by the including file's name and the name that it used."""
     overrides: Mapping[str, Value]
     registry: Registry

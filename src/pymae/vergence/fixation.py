@@ -32,7 +32,7 @@ class Fixation:
 
 
 def likeness(scene: Scene, fixation: Fixation) -> float:
-    """From 0 to 1: how well the two images' horizontal gradients correlate in a small patch around the foveae."""
+    """From 0 to 1: how well the two images' horizontal gradients correlate around the foveae."""
     reach = np.arange(-_PATCH_RADIUS, _PATCH_RADIUS + 1)
     height, width = scene.right.shape[:2]
     rows = (round(fixation.y) + reach).clip(0, height - 1)[:, None]

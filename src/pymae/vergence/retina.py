@@ -1,4 +1,4 @@
-"""Retinas: a difference of Gaussians, sampled densely at the gaze and sparsely far off. Beyond the image is 0."""
+"""Retinas: a difference of Gaussians, sampled densely at the gaze and sparsely far off."""
 
 import math
 from functools import lru_cache
