@@ -61,6 +61,8 @@ class Context:
     """Anything that this use can work out again. It is not saved."""
     caller: Source | None = None
     """The NADL or CDL text that holds this call."""
+    mouse: Mouse | None = None
+    """The click that a controller or handler is being told of."""
 
     @property
     def target(self) -> Layer:

@@ -11,7 +11,7 @@ from pymae.engine import flow, mae_dump, storage
 from pymae.engine.archive import is_archive
 from pymae.engine.callbacks import BoundCall, invoke
 from pymae.engine.cells import random_cells
-from pymae.engine.context import Console, Context, Status, Variable
+from pymae.engine.context import Console, Context, Mouse, Status, Variable
 from pymae.engine.gaze import follow_gaze
 from pymae.engine.layers import Input, Layer
 from pymae.engine.population import Population
@@ -219,6 +219,16 @@ class Network:
         follow_gaze(moved, self.variables, is_generated=moved.name in self.generators)
         if moved.name in self.generators:
             self.generators[moved.name](Status.MOVE)
+
+    def click(self, name: str, mouse: Mouse) -> None:
+        """Tell an input's controller, or an output's handler, of a click in its window."""
+        for calls, status in ((self.controllers, Status.SET_POSITION), (self.handlers, Status.CLICK)):
+            if name in calls:
+                calls[name].context.mouse = mouse
+                try:
+                    calls[name](status)
+                finally:
+                    calls[name].context.mouse = None
 
     def call_hook(
         self, role: Role, *values: str, target: Layer | None = None, source: Layer | None = None
