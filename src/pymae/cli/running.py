@@ -12,8 +12,21 @@ from pymae.errors import PymaeError
 @computes
 @takes_architecture
 def open_architecture(architecture: str, script: str | None, setup: Setup) -> None:
-    """The same as `pymae ARCH`."""
-    _run(architecture, script, setup)
+    """Open ARCH in a window, and run SCRIPT there. The same as `pymae ARCH`."""
+    from pymae.gui.display import NoWindow, screen_size
+
+    try:
+        size = screen_size()
+    except NoWindow as reason:
+        click.echo(f"note: {reason}, so pymae runs without a window", err=True)
+        _run(architecture, script, setup)
+        return
+    from pymae.gui.session import Session
+    from pymae.gui.window import open_window
+    from pymae.script.finding import script_at
+
+    source = script_at(script) if script else None
+    open_window(Session(architecture, setup.load, Setup({}, setup.plugins).load), source, size)
 
 
 @click.command()

@@ -1,0 +1,1 @@
+"""The window. Importing this package loads no GUI library, so that `display` can be asked first."""

@@ -1,0 +1,120 @@
+"""Questions, file choosers, and the banner that shows an error."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import dearpygui.dearpygui as dpg
+
+from pymae.gui import theme
+from pymae.gui.layout import Box
+from pymae.gui.widgets import Action, add_button
+
+_QUESTION_WIDTH = 460
+_CHOOSER_SIZE = (760, 460)
+_BANNER_LINES = 12
+
+
+class Dialogs:
+    """One dialog is open at a time; the others wait their turn."""
+
+    def __init__(self) -> None:
+        self.buttons: dict[str, int] = {}
+        """The answers to the question that is being asked."""
+        self.title: str | None = None
+        self._waiting: dict[str, Callable[[], int]] = {}
+        self._window = 0
+        self._closed_at = 0
+        self._folder = Path.cwd()
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.title or self._waiting)
+
+    def show(self) -> None:
+        # A modal window that opens in the frame in which another closes never appears.
+        if self._waiting and not self.title and dpg.get_frame_count() > self._closed_at + 1:
+            self.title = next(iter(self._waiting))
+            self._window = self._waiting.pop(self.title)()
+
+    def ask(self, title: str, question: str, answers: Mapping[str, Action]) -> None:
+        """The first answer is the safe one. Cancel is always offered."""
+
+        def add_question() -> int:
+            at = (
+                (dpg.get_viewport_client_width() - _QUESTION_WIDTH) // 2,
+                dpg.get_viewport_client_height() // 3,
+            )
+            with dpg.window(label=title, modal=True, no_close=True, autosize=True, pos=at) as window:
+                dpg.add_text(question, wrap=_QUESTION_WIDTH)
+                dpg.add_spacer(height=6, width=_QUESTION_WIDTH)
+                with dpg.group(horizontal=True):
+                    for label, action in {**answers, "Cancel": lambda: None}.items():
+                        self.buttons[label] = add_button(label, self._closing(action))
+            dpg.bind_item_theme(next(iter(self.buttons.values())), theme.CHOSEN)
+            return window
+
+        self._queue(title, add_question)
+
+    def choose_file(self, title: str, suffixes: str, then: Callable[[Path], object], name: str = "") -> None:
+        def chosen(_sender: int, choice: dict[str, Any]) -> None:
+            self._close()
+            self._folder = Path(choice["current_path"])
+            then(self._folder / choice["file_name"].removesuffix(".*"))
+
+        def add_chooser() -> int:
+            with dpg.file_dialog(
+                label=title,
+                modal=True,
+                min_size=_CHOOSER_SIZE,
+                default_path=str(self._folder),
+                default_filename=name,
+                file_count=1,
+                callback=chosen,
+                cancel_callback=lambda: self._close(),
+            ) as chooser:
+                dpg.add_file_extension(".*")
+                for suffix in suffixes.split():
+                    dpg.add_file_extension(suffix, color=theme.BLUE)
+            return chooser
+
+        self._queue(title, add_chooser)
+
+    def _queue(self, title: str, add_window: Callable[[], int]) -> None:
+        if title != self.title:
+            self._waiting[title] = add_window
+
+    def _closing(self, action: Action) -> Action:
+        def answer() -> None:
+            self._close()
+            action()
+
+        return answer
+
+    def _close(self) -> None:
+        dpg.delete_item(self._window)
+        self.title, self.buttons, self._closed_at = None, {}, dpg.get_frame_count()
+
+
+class Banner:
+    """An error with its line and caret, in front of the layers."""
+
+    def __init__(self) -> None:
+        with dpg.window(label="Error", show=False, no_collapse=True, autosize=True) as self._window:
+            self._text = dpg.add_text()
+        dpg.bind_item_theme(self._window, theme.ALARM)
+        dpg.bind_item_font(self._text, theme.MONO)
+
+    @property
+    def text(self) -> str:
+        return dpg.get_value(self._text) if dpg.is_item_shown(self._window) else ""
+
+    def show(self, message: str, area: Box) -> None:
+        dpg.set_value(self._text, "\n".join(message.splitlines()[:_BANNER_LINES]))
+        width = int(area.width) - 80
+        dpg.configure_item(self._text, wrap=width - 2 * theme.PADDING)
+        dpg.configure_item(self._window, show=True, pos=(area.x + 40, area.y + 40), min_size=(width, 40))
+        dpg.focus_item(self._window)
+
+    def hide(self) -> None:
+        dpg.hide_item(self._window)

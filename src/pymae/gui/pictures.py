@@ -1,0 +1,50 @@
+"""Arrays as pictures on the screen."""
+
+from collections import deque
+
+import cv2
+import dearpygui.dearpygui as dpg
+import numpy as np
+
+from pymae.graph.model import CellType
+
+_FRAMES_IN_FLIGHT = 3
+
+
+def to_rgb(values: np.ndarray, cell_type: CellType) -> np.ndarray:
+    """Greys from 0 to 255 are shown as they are. Floats and labels are stretched to be told apart."""
+    if values.dtype != np.uint8:
+        values = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
+        low, high = min(float(values.min()), 0), float(values.max())
+        if cell_type is CellType.FLOAT or low < 0 or not 31 < high <= 255:
+            values = (values / 2 - low / 2) / ((high - low) / 2 or 1) * 255
+        values = values.clip(0, 255).astype(np.uint8)
+    return np.ascontiguousarray(values) if values.ndim == 3 else cv2.cvtColor(values, cv2.COLOR_GRAY2RGB)
+
+
+def resized(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Cells that grow stay sharp squares; cells that shrink are averaged."""
+    grows = width >= rgb.shape[1] and height >= rgb.shape[0]
+    return cv2.resize(
+        rgb, (width, height), interpolation=cv2.INTER_NEAREST_EXACT if grows else cv2.INTER_AREA
+    )
+
+
+class Textures:
+    """A texture is uploaded once. Deleting one that a frame still shows would crash, so that waits."""
+
+    def __init__(self) -> None:
+        self._registry = dpg.add_texture_registry()
+        self._retired: deque[tuple[int, int]] = deque()
+
+    def add(self, rgb: np.ndarray) -> int:
+        rgba = np.multiply(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA), 1 / 255, dtype=np.float32)
+        return dpg.add_static_texture(rgb.shape[1], rgb.shape[0], rgba.ravel(), parent=self._registry)
+
+    def retire(self, texture: int | None) -> None:
+        if texture is not None:
+            self._retired.append((dpg.get_frame_count() + _FRAMES_IN_FLIGHT, texture))
+
+    def sweep(self) -> None:
+        while self._retired and self._retired[0][0] <= dpg.get_frame_count():
+            dpg.delete_item(self._retired.popleft()[1])

@@ -1,0 +1,64 @@
+"""What the window knows of the network: copies made on the engine's thread, and never changed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pymae.engine.inspection import Neuron
+from pymae.engine.layers import Input
+from pymae.engine.network import Network
+from pymae.graph.model import Graph
+from pymae.graph.order import reads_whole_image
+from pymae.vergence.fixation import Fixation
+from pymae.vergence.rig import Rig
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """A layer's values, or an eye's whole image and gaze. `values` is the same array until it changes."""
+
+    values: np.ndarray
+    gaze: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Vergence:
+    fixation: Fixation | None
+    true_disparity: float | None
+    clicks: list[tuple[float, float, float]]
+    """The (x, y, left_x) that the user taught on the present scene."""
+    lesson_count: int
+    has_demonstration: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    graph: Graph
+    sights: Mapping[str, Sight]
+    is_trained: bool
+    is_unsaved: bool
+    vergence: Vergence | None
+    neuron: Neuron | None
+
+
+def take_sights(network: Network, names: Iterable[str], before: Mapping[str, Sight]) -> dict[str, Sight]:
+    rig = Rig(network) if Rig.fits(network) else None
+    eyes = (rig.left, rig.right) if rig else ()
+    sights = {}
+    for layer in (network.layers[name] for name in names if name in network.layers):
+        old = before.get(layer.name)
+        if old and rig and layer in eyes and rig.left.source is rig.right.source:
+            sights[layer.name] = old  # Rehearsal swaps an eye's image back and forth, which would flicker.
+        elif isinstance(layer, Input) and (layer in eyes or reads_whole_image(network.graph, layer.name)):
+            sights[layer.name] = Sight(layer.image, layer.gaze)
+        else:
+            sights[layer.name] = (
+                old if old and np.array_equal(old.values, layer.values) else Sight(layer.values.copy())
+            )
+    return sights
+
+
+def latest_fixation(rig: Rig) -> Fixation | None:
+    fixations = rig.task.fixations
+    return replace(fixations[-1], path=[*fixations[-1].path]) if fixations else None
