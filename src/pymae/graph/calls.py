@@ -88,13 +88,13 @@ class CallResolver:
     def _callback(self, written: WrittenCall) -> Callback:
         name, span = written.name.text, written.name.span
         entry = self.registry.find(written.role, name)
+        is_con = span.source.name.lower().endswith(".con")
         if isinstance(entry, Homonym):
-            is_con = span.source.name.lower().endswith(".con")
-            if is_con:
-                self.problems.note(span, entry.notice)
             entry = self.registry.find(written.role, entry.in_con if is_con else entry.in_nadl)
         if not isinstance(entry, Callback) or not self.names_in_use.issuperset(entry.only_beside):
             raise error_at(span, self.registry.explain_missing(written.role, name))
+        if is_con and entry.notice_in_con:
+            self.problems.note(span, entry.notice_in_con)
         return entry
 
     def _checked(self, value: Argument, span: Span, parameter: Parameter, callback: str) -> Argument:

@@ -20,6 +20,8 @@ from pymae.library.sampling import (
 )
 from pymae.registry import decorators as register
 
+_KERNEL_2D = int(CONSTANTS["KERNEL_2D"])
+
 
 class _Tuning(NamedTuple):
     cycles_per_image: float
@@ -53,7 +55,7 @@ def gabor_filter(
 def biological_gabor_filter(
     source: Layer, *shift_map: Layer, field_of_view: float, cycles_per_degree: float, bandwidth: float,
     aspect: float, orientation: float, phase: float, shift: int, mapping: int, log_factor: float,
-    kernel_type: int, context: Context,
+    kernel_type: int = _KERNEL_2D, context: Context,
 ) -> np.ndarray:  # fmt: skip
     tuning = _Tuning(field_of_view * cycles_per_degree, bandwidth, aspect, orientation, phase, kernel_type)
     placing = _Placing(mapping, log_factor, shift, shift_map, planar_follows_gaze=False)

@@ -30,7 +30,10 @@ def crop_nl_filter(source: Layer, x: int, y: int, context: Context) -> None:
     offset_filter(source, x, y, context)
 
 
-@register.filter
+@register.filter(
+    notice_in_con="this translate_nl_filter takes the centre of the part to show, as most MAE applications' did; "
+    "if yours took its corner, write offset_filter"
+)
 def translate_nl_filter(source: Layer, x: float, y: float, zoom: float = 1, *, context: Context) -> None:
     """The part of the source whose centre is (x, y)."""
     rotate_and_zoom(source, x, y, 0, zoom, context=context)

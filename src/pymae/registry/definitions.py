@@ -35,6 +35,8 @@ class Callback:
     target_types: tuple[str, ...] = ()
     only_beside: tuple[str, ...] = ()
     """The name means this function only in an architecture that also names all of these."""
+    notice_in_con: str = ""
+    """Shown to a `.con` file, whose application may have meant something else by the name."""
     script: str | None = None
     """The default script of architectures that use this callback and name none."""
     teach: Callable[..., Any] | None = None
@@ -101,7 +103,6 @@ class Homonym:
 
     in_nadl: str
     in_con: str
-    notice: str
 
 
 Entry = Callback | NeuronKind | Homonym
