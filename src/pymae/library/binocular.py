@@ -54,8 +54,8 @@ def absolute_difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 @register.filter(
     same_size=True,
-    notice_in_con="in a .con file minus_filter is mae_minus_filter, the absolute_difference of two grey layers; "
-    "in a .nadl file it is rectified_difference. Write one of these names to say which you mean",
+    notice_in_con="in a .con file minus_filter is mae_minus_filter, the absolute_difference of two grey "
+    "layers; in a .nadl file it is rectified_difference. Write one of these names to say which you mean",
 )
 def mae_minus_filter(first: Layer, second: Layer, *others: Layer, context: Context) -> None:
     """The distance between the first and second halves of the sources. For b&w, on where the first leads."""

@@ -31,8 +31,8 @@ def crop_nl_filter(source: Layer, x: int, y: int, context: Context) -> None:
 
 
 @register.filter(
-    notice_in_con="this translate_nl_filter takes the centre of the part to show, as most MAE applications' did; "
-    "if yours took its corner, write offset_filter"
+    notice_in_con="this translate_nl_filter takes the centre of the part to show, as in most MAE "
+    "applications; if yours took its corner, write offset_filter"
 )
 def translate_nl_filter(source: Layer, x: float, y: float, zoom: float = 1, *, context: Context) -> None:
     """The part of the source whose centre is (x, y)."""
