@@ -14,7 +14,7 @@ from pymae.kernels.target import CACHE_LINE
 Array = NDArray[Any]
 
 _GROWTH = 8  # Room grows by this fraction's inverse, which bounds what lies unused.
-_MOVES_WHEN_GROWING = 16
+_BYTES_MOVED_AT_ONCE = 2**22
 
 
 class Tables:
@@ -31,6 +31,7 @@ class Tables:
         self.words = _aligned_zeros((groups, 0, word_count(synapses), lanes))
         self.values: Array = np.zeros((0, count), dtype)
         self.examples: Array = np.zeros((0, 1), np.int32)
+        self.longest = self._shortest = 0
 
     @property
     def counts(self) -> NDArray[np.int32]:
@@ -38,13 +39,9 @@ class Tables:
         return self.lane_counts[: self.values.shape[1]]
 
     @property
-    def longest(self) -> int:
-        return int(self.lane_counts.max())
-
-    @property
     def level(self) -> bool:
         """Whether all tables have as many rows."""
-        return self.counts.min() == self.longest
+        return self._shortest == self.longest
 
     @property
     def nbytes(self) -> int:
@@ -57,7 +54,7 @@ class Tables:
         self.words[:, rows] = patterns.swapaxes(0, 1)
         self.values[rows] = values
         self.examples[rows] = examples[:, None]
-        self.counts[:] = rows.stop
+        self.counts[:] = self.longest = self._shortest = rows.stop
 
     def write(self, tables: Array, rows: Array, words: Words, values: Array, example: int) -> None:
         """Set some rows, each named once. A row just past a table's end lengthens it."""
@@ -68,6 +65,7 @@ class Tables:
         self.values[rows, tables] = values
         self.examples[rows, tables] = example
         np.maximum.at(self.counts, tables, (rows + 1).astype(np.int32))
+        self._recount()
 
     def read(self, table: int) -> tuple[Words, Array, Array]:
         """Views of one table's words, values and examples."""
@@ -85,6 +83,7 @@ class Tables:
                 column[: len(kept)] = column[kept]
                 column[len(kept) :] = 0
             self.counts[table] = len(kept)
+        self._recount()
 
     def to_arrays(self) -> dict[str, Array]:
         rows = self.longest
@@ -113,6 +112,10 @@ class Tables:
             in_lane = words[:, lane :: self._lanes].swapaxes(0, 1)
             self.words[: len(in_lane), :, :, lane] = in_lane
         self.values, self.examples, self.counts[:] = values.copy(), examples.copy(), counts
+        self._recount()
+
+    def _recount(self) -> None:
+        self.longest, self._shortest = int(self.counts.max()), int(self.counts.min())
 
     def _reserve(self, rows: int) -> None:
         room = len(self.values)
@@ -130,7 +133,7 @@ class Tables:
         old: Any = self.words.base
         start, per_group = (self.words.ctypes.data - old.ctypes.data) // old.itemsize, self.words[0].size
         self.words = larger
-        step = -(-groups // _MOVES_WHEN_GROWING)
+        step = max(1, _BYTES_MOVED_AT_ONCE // larger[0].nbytes)
         for first in reversed(range(0, groups, step)):
             piece, at = larger[first : first + step, :old_room], start + first * per_group
             piece[...] = old[at : at + piece.size].reshape(piece.shape)

@@ -31,7 +31,8 @@ def run_search(work: Any, patterns: Patterns, tables: Words, counts: Integers, *
     samples, groups, words, _ = patterns.shape
     # A tuple's length is part of its type, so the first run of words is unrolled whatever its length.
     first_run = _FULL_RUN[: (words - 1) % LONGEST_RUN + 1]
-    jobs, steps = groups * -(-samples // BATCH), patterns.size * int(counts.max())
+    room = len(tables) if tables.ndim == 2 else tables.shape[1]
+    jobs, steps = groups * -(-samples // BATCH), patterns.size * room
     run_jobs(work, patterns, tables, counts, first_run, *rest, jobs=jobs, steps=steps)
 
 

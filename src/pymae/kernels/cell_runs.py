@@ -1,4 +1,4 @@
-"""Reading and comparing a word's worth of cells at a time, for use inside the gather kernels."""
+"""Reading and comparing a run of cells at a time, for use inside the gather kernels."""
 
 from typing import Any
 
@@ -10,12 +10,38 @@ from pymae.kernels.compiling import inlined
 from pymae.kernels.patterns import WORD_BITS
 from pymae.kernels.vector import WORD, emit_address
 
+HALF_BITS = WORD_BITS // 2
+
 _WIDE = ir.IntType(64)
 
 
-def _emit_run_address(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
-    run = ir.VectorType(context.get_data_type(array_type.dtype), WORD_BITS)
+def _emit_run_address(
+    context: Any, builder: Any, array_type: Any, array: Any, start: Any, length: int = WORD_BITS
+) -> Any:
+    run = ir.VectorType(context.get_data_type(array_type.dtype), length)
     return builder.bitcast(emit_address(context, builder, array_type, array, [start]), run.as_pointer())
+
+
+def _emit_read_run(
+    context: Any, builder: Any, signature: Any, arguments: Any, start: Any, length: int = WORD_BITS
+) -> Any:
+    """A vector of `cells[offsets[start + i]]`, where those arrays are the first two arguments.
+
+    Memory accesses bound the speed, so this loads 64 bits of offsets at once.
+    """
+    cells, offsets = signature.args[:2]
+    bits = offsets.dtype.bitwidth
+    wides = builder.bitcast(
+        emit_address(context, builder, offsets, arguments[1], [start]), _WIDE.as_pointer()
+    )
+    run = ir.VectorType(context.get_data_type(cells.dtype), length)(ir.Undefined)
+    for step in range(length):
+        index, shift = divmod(step * bits, _WIDE.width)
+        wide = builder.load(builder.gep(wides, [WORD(index)]), align=1)
+        offset = builder.and_(builder.lshr(wide, _WIDE(shift)), _WIDE(2**bits - 1))
+        cell = builder.load(emit_address(context, builder, cells, arguments[0], [offset]))
+        run = builder.insert_element(run, cell, WORD(step))
+    return run
 
 
 @intrinsic
@@ -35,20 +61,25 @@ def less_bits(typing: Any, left: Any, left_start: Any, right: Any, right_start: 
 
 
 @intrinsic
-def _read_run(typing: Any, cells: Any, offsets: Any, start: Any, read: Any) -> Any:
-    """Memory accesses bound the speed, so this loads 64 bits of offsets at once and stores one vector."""
-    bits = offsets.dtype.bitwidth
+def in_range_bits(typing: Any, cells: Any, offsets: Any, low: Any, high: Any, start: Any) -> Any:
+    """Half a word, whose bit i is `low[n] <= cells[offsets[n]] <= high[n]`, where n is `start + i`."""
 
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        run = _emit_read_run(context, builder, signature, arguments, arguments[4], HALF_BITS)
+        lows, highs = (
+            builder.load(_emit_run_address(context, builder, low, bounds, arguments[4], HALF_BITS), align=1)
+            for bounds in arguments[2:4]
+        )
+        inside = builder.and_(builder.icmp_unsigned("<=", lows, run), builder.icmp_unsigned("<=", run, highs))
+        return builder.bitcast(inside, ir.IntType(HALF_BITS))
+
+    return types.uint16(cells, offsets, low, low, types.intp), emit
+
+
+@intrinsic
+def _read_run(typing: Any, cells: Any, offsets: Any, start: Any, read: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        first = emit_address(context, builder, offsets, arguments[1], [arguments[2]])
-        wides = builder.bitcast(first, _WIDE.as_pointer())
-        run = ir.VectorType(context.get_data_type(cells.dtype), WORD_BITS)(ir.Undefined)
-        for step in range(WORD_BITS):
-            index, shift = divmod(step * bits, _WIDE.width)
-            wide = builder.load(builder.gep(wides, [WORD(index)]), align=1)
-            offset = builder.and_(builder.lshr(wide, _WIDE(shift)), _WIDE(2**bits - 1))
-            cell = builder.load(emit_address(context, builder, cells, arguments[0], [offset]))
-            run = builder.insert_element(run, cell, WORD(step))
+        run = _emit_read_run(context, builder, signature, arguments, arguments[2])
         builder.store(run, _emit_run_address(context, builder, read, arguments[3], arguments[2]), align=1)
 
     return types.void(cells, offsets, types.intp, read), emit

@@ -1,7 +1,7 @@
 """From cells to bit patterns: each class is one rule for turning what synapses read into bits.
 
 `offsets` has the axes (neuron, synapse) and points into `cells`, which has the axes (sample, cell).
-The kernels copy a group's cells side by side, then compare a word's worth in one step.
+The kernels read a run of cells side by side, then compare them all in one step.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pymae.kernels.cell_runs import less_bits, read_cells
+from pymae.kernels.cell_runs import HALF_BITS, in_range_bits, less_bits, read_cells
 from pymae.kernels.compiling import inlined, kernel
 from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
 from pymae.kernels.target import LANES
@@ -32,9 +32,9 @@ class _Synapses:
             raise ValueError(f"expected samples of at least {self._cells_needed} cells, not {cells.shape}")
         return np.ascontiguousarray(cells)
 
-    def _gather(self, work: Any, cells: Array, synapses: int, *rest: object) -> Patterns:
+    def _gather(self, work: Any, cells: Array, neurons: int, synapses: int, *rest: object) -> Patterns:
         cells = self._checked(cells)
-        patterns = np.zeros((len(cells), *pattern_shape(len(self._offsets), synapses)), np.uint32)
+        patterns = np.zeros((len(cells), *pattern_shape(neurons, synapses)), np.uint32)
         jobs, steps = len(cells) * patterns.shape[1], len(cells) * self._offsets.size * 2
         run_jobs(work, cells, self._offsets.ravel(), synapses, patterns, *rest, jobs=jobs, steps=steps)
         return patterns
@@ -45,15 +45,16 @@ class InRange(_Synapses):
 
     def __init__(self, offsets: Array, low: NDArray[np.uint8], high: NDArray[np.uint8]) -> None:
         super().__init__(offsets)
-        self._low, self._high = (
-            np.pad(np.broadcast_to(bound, offsets.shape).astype(np.uint8).ravel(), (0, WORD_BITS))
-            for bound in (low, high)
-        )
+        self._neurons, self._synapses = offsets.shape
+        # The spare synapses that fill the last group and the last half word have an empty range.
+        self._offsets = _in_half_words(self._offsets, 0)
+        self._low = _in_half_words(np.broadcast_to(low, offsets.shape).astype(np.uint8), 1)
+        self._high = _in_half_words(np.broadcast_to(high, offsets.shape).astype(np.uint8), 0)
 
     def __call__(self, cells: NDArray[np.uint8]) -> Patterns:
         if cells.dtype != np.uint8:
             raise ValueError(f"expected uint8 cells, not {cells.dtype}")
-        return self._gather(_in_range, cells, self._offsets.shape[1], self._low, self._high)
+        return self._gather(_in_range, cells, self._neurons, self._synapses, self._low, self._high)
 
 
 class _LessThan(_Synapses):
@@ -75,7 +76,9 @@ class _LessThan(_Synapses):
     def __call__(self, cells: Array) -> Patterns:
         if self._weights is not None:
             cells = cells.astype(np.int32, copy=False)
-        return self._gather(_less_than, cells, self._synapses, self._weights, self._chained)
+        return self._gather(
+            _less_than, cells, len(self._offsets), self._synapses, self._weights, self._chained
+        )
 
 
 class LessThanNext(_LessThan):
@@ -98,6 +101,13 @@ class AnyNonzero(_Synapses):
         found = np.zeros((len(cells), len(self._offsets)), np.bool_)
         run_jobs(_any_nonzero, cells, self._offsets, found, jobs=len(cells), steps=found.size * WORD_BITS)
         return found
+
+
+def _in_half_words(table: Array, spare: int) -> Array:
+    """A (neuron, synapse) table, flattened from the axes (group, half word, lane, bit)."""
+    neurons, synapses = table.shape
+    padded = np.pad(table, ((0, -neurons % LANES), (0, -synapses % HALF_BITS)), constant_values=spare)
+    return padded.reshape(len(padded) // LANES, LANES, -1, HALF_BITS).swapaxes(1, 2).ravel()
 
 
 @inlined
@@ -124,19 +134,16 @@ def _used_bits(synapses_left: int) -> int:
 def _in_range(
     first_job: int, stop_job: int, cells: Any, offsets: Any, synapses: int, patterns: Any, low: Any, high: Any
 ) -> None:
-    read = np.empty(LANES * synapses + WORD_BITS, np.uint8)
+    halves = -(-synapses // HALF_BITS)
+    bits = patterns.view(np.uint16)  # Each lane's low half, then its high half.
     for job in range(first_job, stop_job):
         sample, group = divmod(job, patterns.shape[1])
-        sources = offsets[_synapses_of(group, synapses)]
-        read_cells(cells[sample], sources, read)
-        neurons = len(sources) // synapses
-        for word in range(patterns.shape[2]):
-            used = _used_bits(synapses - word * WORD_BITS)
-            for lane in range(neurons):
-                at = lane * synapses + word * WORD_BITS
-                bound = group * LANES * synapses + at
-                outside = less_bits(read, at, low, bound) | less_bits(high, bound, read, at)
-                patterns[sample, group, word, lane] = ~outside & used
+        for half in range(halves):
+            for lane in range(LANES):
+                start = ((group * halves + half) * LANES + lane) * HALF_BITS
+                bits[sample, group, half // 2, 2 * lane + half % 2] = in_range_bits(
+                    cells[sample], offsets, low, high, start
+                )
 
 
 @kernel

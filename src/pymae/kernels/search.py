@@ -29,8 +29,9 @@ def look_up(values: Any, rows: Any, found: Any) -> None:
     """Fill `found` (sample, neuron) from `values` (row, table), wherever `rows` is not -1."""
     for sample in range(found.shape[0]):
         for neuron in range(found.shape[1]):
-            if rows[sample, neuron] >= 0:
-                found[sample, neuron] = values[rows[sample, neuron], min(neuron, values.shape[1] - 1)]
+            row, table = rows[sample, neuron], min(neuron, values.shape[1] - 1)
+            if row >= 0:
+                found[sample, neuron] = values[np.uint32(row), np.uint32(table)]
 
 
 @inlined
@@ -48,7 +49,9 @@ def _hide_unused(block: Any, size: int, used: Any) -> Any:
 def _draw(block: Any, size: int, codes: Any, key: Any, distance: Any, ticket: Any) -> Any:
     """The lowest of `ticket` and the tickets of the block's rows at `distance`."""
     for row in range(size):
-        ticket = minimum(ticket, (key * codes[row]) | (load(block, (row * LANES,)) > distance))
+        # All ones for a row that is further. LLVM would turn a comparison into a blend, which is slower.
+        further = splat(0) - ((distance - load(block, (row * LANES,))) >> 31)
+        ticket = minimum(ticket, (key * codes[row]) | further)
     return ticket
 
 
