@@ -17,6 +17,7 @@ Batches = Sequence[np.ndarray]
 Encoder = Callable[[Batches], np.ndarray]
 
 _NEURONS_AT_ONCE = 1024
+_IGNORED_BITS = {CellType.GREY: 0x1F, CellType.BLACK_AND_WHITE: 0x7F}
 
 
 def make_encoder(wiring: Wiring) -> Encoder:
@@ -56,21 +57,28 @@ def _keyed(wiring: Wiring) -> Encoder:
         block = slice(first, first + _NEURONS_AT_ONCE)
         for start, sensitivity in zip(starts, sensitivities, strict=True):
             mine = (wiring.offsets[block] >= start) & is_used[block]
-            bands, is_float = _bands(wiring.keys[block], sensitivity), sensitivity is CellType.FLOAT
-            np.copyto(low[block], bands + is_float, "unsafe", mine)
-            np.copyto(high[block], 255 if is_float else bands, "unsafe", mine)
+            lowest, highest = _band(_levels(wiring.keys[block], sensitivity), sensitivity)
+            np.copyto(low[block], lowest, "unsafe", mine)
+            np.copyto(high[block], highest, "unsafe", mine)
     in_range = gather.InRange(wiring.offsets, low, high)
-    return lambda batches: in_range(flat_buffer(list(map(_bands, batches, sensitivities)), np.uint8))
+    return lambda batches: in_range(flat_buffer(list(map(_levels, batches, sensitivities)), np.uint8))
 
 
-def _bands(cells: np.ndarray, sensitivity: CellType) -> np.ndarray:
+def _band(key: np.ndarray, sensitivity: CellType) -> tuple[np.ndarray, np.ndarray | int]:
+    """The lowest and the highest level that turn on a synapse whose key has this level."""
+    if sensitivity is CellType.FLOAT:
+        return key + 1, 255
+    ignored = _IGNORED_BITS.get(sensitivity, 0)
+    return key & ~ignored, key | ignored
+
+
+def _levels(cells: np.ndarray, sensitivity: CellType) -> np.ndarray:
+    """Only the low byte of a level counts."""
     if sensitivity is CellType.FLOAT:
         return np.searchsorted(FLOAT_KEYS, cells)
     whole = to_cells(cells, CellType.GREY, rgb=False)
-    if sensitivity is CellType.GREY:
-        return whole.astype(np.uint8) >> 5
-    if sensitivity is CellType.BLACK_AND_WHITE:
-        return whole.astype(np.uint8) >> 7
+    if sensitivity in _IGNORED_BITS:
+        return whole
     return (whole >> 7 & 1) | (whole >> 14 & 2) | (whole >> 21 & 4)
 
 

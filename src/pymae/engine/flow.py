@@ -82,7 +82,11 @@ class _Chunk:
                 self._cells[name] = np.stack([self._load(name, i).cells.copy() for i in range(self.size)])
             else:
                 self._cells[name] = layer.as_cells(self._given[name]).astype(dtype_of(layer.type), copy=False)
-        return self._cells.get(name, np.broadcast_to(layer.cells, (self.size, *layer.shape)))
+        if name in self._cells:
+            return self._cells[name]
+        return (
+            layer.cells[None] if self.size == 1 else np.broadcast_to(layer.cells, (self.size, *layer.shape))
+        )
 
     def run(self, step: Step) -> None:
         if isinstance(step, FilterSpec):
