@@ -1,18 +1,21 @@
 """Time recall beside plain numpy and FAISS: `python benchmarks/recall.py`.
 
 Contenders take turns on one thread, and each figure is the median CPU time, so a busy machine shifts the
-ratios little. No query follows itself, so the memory's last answer is never reused.
+ratios little. No query is repeated, so the memory never reuses an answer.
 """
 
 import resource
 import statistics
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import cv2
 import faiss
 import numpy as np
 
+import pymae
 from pymae.engine.memory import HammingMemory
 from pymae.kernels.gather import InRange, LessThanNext
 from pymae.kernels.patterns import unpack
@@ -69,6 +72,36 @@ class Vergence:
         return [memory.search(gather(cells)).distances[0] for gather, memory in self.layers]
 
 
+class VergenceNetwork:
+    """The same shape as users get it: declared in NADL, with arrays assigned, `forward`, and answers read."""
+
+    SOURCES, CONTROLS = ("a", "b", "c", "d"), ("left", "right")
+
+    def __init__(self, taught: np.ndarray) -> None:
+        lines = [f"neuronlayer {name}[64][64] with greyscale outputs;" for name in self.SOURCES]
+        for name in self.CONTROLS:
+            lines.append(f"neuronlayer {name}[64][64] with b&w outputs; associate {name} with {name};")
+            lines += [
+                f"connect {source} to {name} with 20 random inputs per neuron;" for source in self.SOURCES
+            ]
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "vergence.nadl")
+            path.write_text("\n".join(lines))
+            self.network = pymae.load(path)
+        for cells in taught:
+            self.show(cells)
+            self.network.train()
+
+    def show(self, cells: np.ndarray) -> None:
+        for name, picture in zip(self.SOURCES, cells.reshape(-1, 64, 64), strict=True):
+            self.network[name] = picture
+
+    def recall(self, cells: np.ndarray) -> list[np.ndarray]:
+        self.show(cells)
+        self.network.forward()
+        return [self.network[name] for name in self.CONTROLS]
+
+
 class PlainNumpy:
     """The vergence layers as one would first write them. The first tied row wins: there is no draw."""
 
@@ -107,12 +140,14 @@ def vergence_recall(rows: int, rounds: int, queries_a_round: int) -> None:
     for peer in peers.values():
         assert np.array_equal(np.concatenate(network.recall(queries[-1])), peer.distances(queries[-1]).min(1))
 
-    def recalls(by: Vergence | PlainNumpy) -> Callable[[int], object]:
+    def recalls(by: Vergence | VergenceNetwork | PlainNumpy) -> Callable[[int], object]:
         return lambda number: [by.recall(cells) for cells in queries[number::rounds]]
 
-    ours, *others = np.divide(take_turns(rounds, *map(recalls, [network, *peers.values()])), queries_a_round)
+    contenders = [network, VergenceNetwork(taught), *peers.values()]
+    ours, whole, *others = np.divide(take_turns(rounds, *map(recalls, contenders)), queries_a_round)
     for name, theirs in zip(peers, others, strict=True):
         report(f"vergence: gather and search, {rows:,} rows", ours, name, theirs)
+        report(f"vergence: through a Network, {rows:,} rows", whole, name, theirs)
 
 
 def vergence_job(stores: int, recalls: int) -> None:
