@@ -1,6 +1,7 @@
 """What the menus and buttons do. Each runs on the window's thread and hands the work to the engine's."""
 
 import itertools
+import os
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,8 @@ from pymae.language.sources import read_source
 from pymae.script.finding import default_script
 from pymae.vergence import Scene, load_scene, read_scene
 
+CONSOLE = "<console>"
+
 _IMAGES = ".png .jpg .jpeg .ppm .pgm .bmp .tif .tiff"
 
 
@@ -27,6 +30,13 @@ class Commands:
         """The script that the user named. Run prefers it to the architecture's own."""
         self._session, self._worker, self._dialogs = session, session.worker, dialogs
         self._poses = itertools.count(1)
+
+    def begin(self, script: Source | None) -> None:
+        self.script = script
+        if script:
+            self.run()
+        else:
+            self._worker.submit("Starting", self._session.greet)
 
     def guard(self, deed: str, action: Action) -> None:
         """Stop the present work and do `action`; but ask first if that would lose training."""
@@ -50,7 +60,9 @@ class Commands:
         self.guard("Quitting", lambda: setattr(self, "has_quit", True))
 
     def choose_and_open(self) -> None:
-        self._dialogs.choose_file("Open an architecture or a saved network", ".nadl .con .pymae", self.open)
+        self._dialogs.choose_file(
+            "Open an architecture or a saved network", "Open", ".nadl .con .pymae", self.open
+        )
 
     def open(self, path: Path) -> None:
         def load() -> None:
@@ -70,13 +82,13 @@ class Commands:
             def submit() -> None:
                 self._worker.submit("Saving", lambda: write(path), Kind.PRECIOUS)
 
-            if path.exists():
+            if os.path.lexists(path):
                 self._dialogs.ask("Replace the file?", f"{path} already exists.", {"Replace it": submit})
             else:
                 submit()
 
         name = unused_name(f"{self._session.path.stem}.pymae")
-        self._dialogs.choose_file("Save the network", ".pymae", chosen, name)
+        self._dialogs.choose_file("Save the network", "Save", ".pymae", chosen, name)
 
     def reload(self, *, may_lose_training: bool = False) -> None:
         def ask() -> None:
@@ -89,15 +101,18 @@ class Commands:
                 self.replies.append(ask)
 
         name = self._session.path.name
-        self._worker.submit(f"Reloading {name}", rebuild, Kind.PASSING)
+        self._worker.submit(f"Reloading {name}", rebuild)
 
     def open_pair(self) -> None:
         def choose_right(left: Path) -> None:
             self._dialogs.choose_file(
-                "Now the right image", _IMAGES, lambda right: self._show(lambda: read_scene(left, right))
+                "Now the right image",
+                "Open",
+                _IMAGES,
+                lambda right: self._show(lambda: read_scene(left, right)),
             )
 
-        self._dialogs.choose_file("Open a stereo pair: first the left image", _IMAGES, choose_right)
+        self._dialogs.choose_file("Open a stereo pair: first the left image", "Next", _IMAGES, choose_right)
 
     def pose_again(self) -> None:
         pose = next(self._poses)
@@ -125,10 +140,10 @@ class Commands:
         def run(path: Path) -> None:
             self._worker.submit(f"Running {path.name}", lambda: self._session.network.run(path))
 
-        self._dialogs.choose_file("Run a CDL file", ".cdl .cml", run)
+        self._dialogs.choose_file("Run a CDL file", "Run", ".cdl .cml", run)
 
     def execute(self, cdl: str) -> None:
-        self._worker.submit("Running", lambda: self._session.network.script.run(Source("<console>", cdl)))
+        self._worker.submit("Running", lambda: self._session.network.script.run(Source(CONSOLE, cdl)))
 
     def keep_stepping(self) -> None:
         self._worker.repeat("Stepping", self._session.step_slowly)

@@ -49,33 +49,36 @@ class Controls:
 
     def _click(self, button: int) -> None:
         self.used_at = time.monotonic()
-        window, is_left = self._window, button == dpg.mvMouseButton_Left
+        window = self._window
         if window.dialogs.is_open or button not in _BUTTONS:
             return
         if window.diagram.is_shown:
             window.diagram.click()
         elif found := window.desk.under_mouse():
-            name, (x, y) = found
-            layer = window.desk.views[name].layer.name
-            if name in EYE_TITLES and window.snapshot.vergence:
-                if is_left:
-                    window.operator.click(name, x, y)
-                return
-            if is_left and window.snapshot.graph.connections_to(layer):
-                window.inspect(layer, x, y)
-            self._worker.submit(
-                "Clicking", lambda: self._session.network.click(name, Mouse(x, y, _BUTTONS[button]))
-            )
+            self._click_on_layer(found[0], Mouse(*found[1], _BUTTONS[button]))
+
+    def _click_on_layer(self, name: str, mouse: Mouse) -> None:
+        window, network = self._window, self._session.network
+        layer = window.desk.views[name].layer.name
+        if name in EYE_TITLES and window.snapshot.vergence:
+            if mouse.button == "left":
+                window.operator.click(name, mouse.x, mouse.y)
+            return
+        if mouse.button == "left" and window.snapshot.graph.connections_to(layer):
+            window.inspect(layer, mouse.x, mouse.y)
+        if name in network.controllers or name in network.handlers:
+            self._worker.submit("Clicking", lambda: network.click(name, mouse))
 
     def _press(self, key: int) -> None:
         self.used_at = time.monotonic()
         window, character = self._window, _CHARACTERS.get(key)
         commands, is_typing = window.commands, dpg.is_item_active(window.console.entry)
         if window.dialogs.is_open:
-            return
-        if key == dpg.mvKey_Escape:
+            if key == dpg.mvKey_Escape:
+                window.dialogs.cancel()
+        elif key == dpg.mvKey_Escape:
             window.dismiss()
-        elif character and (dpg.is_key_down(dpg.mvKey_ModCtrl)):
+        elif character and dpg.is_key_down(dpg.mvKey_ModCtrl):
             shortcuts = {"o": commands.choose_and_open, "s": commands.save, "q": commands.quit}
             if character in shortcuts:
                 shortcuts[character]()

@@ -75,7 +75,7 @@ class Desk:
         assert layer is not None
         on_close = None if name in self._permanent else lambda: self._remove(name)
         title = self._large.get(name, layer.name if name == f"{layer.name}_out" else name)
-        self.views[name] = LayerView(layer, title, self._textures, on_close)
+        self.views[name] = LayerView(self.graph, layer, title, self._textures, on_close)
 
     def _remove(self, name: str) -> None:
         self.views.pop(name).delete()

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 import dearpygui.dearpygui as dpg
 
 from pymae.gui import theme
+from pymae.gui.chooser import Chooser
 from pymae.gui.layout import Box
-from pymae.gui.widgets import Action, add_button
+from pymae.gui.widgets import Action, add_button, set_chosen
 
-_QUESTION_WIDTH = 460
-_CHOOSER_SIZE = (760, 460)
+Answers = Mapping[str, Action]
+
+_WIDTH = 540
 _BANNER_LINES = 12
 
 
@@ -22,7 +23,7 @@ class Dialogs:
         self.buttons: dict[str, int] = {}
         """The answers to the question that is being asked."""
         self.title: str | None = None
-        self._waiting: dict[str, Callable[[], int]] = {}
+        self._waiting: dict[str, Callable[[], Answers]] = {}
         self._window = 0
         self._closed_at = 0
         self._folder = Path.cwd()
@@ -34,55 +35,45 @@ class Dialogs:
     def show(self) -> None:
         # A modal window that opens in the frame in which another closes never appears.
         if self._waiting and not self.title and dpg.get_frame_count() > self._closed_at + 1:
-            self.title = next(iter(self._waiting))
-            self._window = self._waiting.pop(self.title)()
+            title = next(iter(self._waiting))
+            self._open(title, self._waiting.pop(title))
 
-    def ask(self, title: str, question: str, answers: Mapping[str, Action]) -> None:
-        """The first answer is the safe one. Cancel is always offered."""
-
-        def add_question() -> int:
-            at = (
-                (dpg.get_viewport_client_width() - _QUESTION_WIDTH) // 2,
-                dpg.get_viewport_client_height() // 3,
-            )
-            with dpg.window(label=title, modal=True, no_close=True, autosize=True, pos=at) as window:
-                dpg.add_text(question, wrap=_QUESTION_WIDTH)
-                dpg.add_spacer(height=6, width=_QUESTION_WIDTH)
-                with dpg.group(horizontal=True):
-                    for label, action in {**answers, "Cancel": lambda: None}.items():
-                        self.buttons[label] = add_button(label, self._closing(action))
-            dpg.bind_item_theme(next(iter(self.buttons.values())), theme.CHOSEN)
-            return window
+    def ask(self, title: str, question: str, answers: Answers) -> None:
+        def add_question() -> Answers:
+            dpg.add_text(question, wrap=_WIDTH)
+            return {label: self._closing(action) for label, action in answers.items()}
 
         self._queue(title, add_question)
 
-    def choose_file(self, title: str, suffixes: str, then: Callable[[Path], object], name: str = "") -> None:
-        def chosen(_sender: int, choice: dict[str, Any]) -> None:
+    def choose_file(
+        self, title: str, verb: str, suffixes: str, then: Callable[[Path], object], name: str = ""
+    ) -> None:
+        def chosen(path: Path) -> None:
             self._close()
-            self._folder = Path(choice["current_path"])
-            then(self._folder / choice["file_name"].removesuffix(".*"))
+            self._folder = path.parent
+            then(path)
 
-        def add_chooser() -> int:
-            with dpg.file_dialog(
-                label=title,
-                modal=True,
-                min_size=_CHOOSER_SIZE,
-                default_path=str(self._folder),
-                default_filename=name,
-                file_count=1,
-                callback=chosen,
-                cancel_callback=lambda: self._close(),
-            ) as chooser:
-                dpg.add_file_extension(".*")
-                for suffix in suffixes.split():
-                    dpg.add_file_extension(suffix, color=theme.BLUE)
-            return chooser
+        self._queue(
+            title, lambda: {verb: Chooser(self._folder, suffixes.split(), name, _WIDTH, chosen).accept}
+        )
 
-        self._queue(title, add_chooser)
+    def cancel(self) -> None:
+        if self.title:
+            self._close()
 
-    def _queue(self, title: str, add_window: Callable[[], int]) -> None:
+    def _queue(self, title: str, add_contents: Callable[[], Answers]) -> None:
         if title != self.title:
-            self._waiting[title] = add_window
+            self._waiting[title] = add_contents
+
+    def _open(self, title: str, add_contents: Callable[[], Answers]) -> None:
+        self.title = title
+        at = (dpg.get_viewport_client_width() - _WIDTH) // 2, dpg.get_viewport_client_height() // 4
+        with dpg.window(label=title, modal=True, no_close=True, autosize=True, pos=at) as self._window:
+            answers = {**add_contents(), "Cancel": self.cancel}
+            dpg.add_spacer(height=6, width=_WIDTH)
+            with dpg.group(horizontal=True):
+                self.buttons = {label: add_button(label, action) for label, action in answers.items()}
+        set_chosen(next(iter(self.buttons.values())), True)
 
     def _closing(self, action: Action) -> Action:
         def answer() -> None:

@@ -1,16 +1,16 @@
 """One layer's window: its picture, which zooms and pans, and marks on top of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from pymae.graph.model import LayerSpec
+from pymae.graph.model import Graph, LayerSpec
 from pymae.gui import theme
 from pymae.gui.layout import Box
 from pymae.gui.pictures import Textures, resized, to_rgb
-from pymae.gui.widgets import mouse_in
+from pymae.gui.widgets import Action, mouse_in
 
 _ZOOM_PER_NOTCH = 1.3
 _FEWEST_CELLS = 4
@@ -28,9 +28,10 @@ class Mark(NamedTuple):
 
 class LayerView:
     def __init__(
-        self, layer: LayerSpec, title: str, textures: Textures, on_close: Callable[[], None] | None
+        self, graph: Graph, layer: LayerSpec, title: str, textures: Textures, on_close: Action | None
     ) -> None:
         self.layer = layer
+        self._may_be_labels = layer.name in (*graph.teachers, *graph.teachers.values())
         self.window = dpg.add_window(
             label=title,
             min_size=(30, 30),
@@ -54,9 +55,8 @@ class LayerView:
 
     @property
     def box(self) -> Box:
-        return Box(
-            *dpg.get_item_pos(self.window), dpg.get_item_width(self.window), dpg.get_item_height(self.window)
-        )
+        x, y = dpg.get_item_pos(self.window)
+        return Box(x, y, dpg.get_item_width(self.window), dpg.get_item_height(self.window))
 
     def delete(self) -> None:
         dpg.delete_item(self.window)
@@ -102,8 +102,8 @@ class LayerView:
         self._centre, self._zoom = anchor + (self._centre - anchor) * self._zoom / zoom, zoom
 
     def pan(self, right: float, down: float) -> None:
-        cells_per_pixel = np.divide(self._cells[2:], self._pixels[2:])
-        self._centre = self._centre - (right, down) * cells_per_pixel / self._values.shape[1::-1]
+        cells = np.multiply((right, down), self._cells[2:]) / self._pixels[2:]
+        self._centre = self._centre - cells / self._values.shape[1::-1]
 
     def _draw_picture(self, *room: int) -> None:
         size = np.array(self._values.shape[1::-1])
@@ -114,7 +114,7 @@ class LayerView:
         width, height = np.clip(np.rint(count * scale), 1, room).astype(int).tolist()
         left, top = (room[0] - width) // 2, (room[1] - height) // 2
         self._cells, self._pixels = Box(x, y, *count.tolist()), Box(left, top, width, height)
-        seen = to_rgb(self._values, self.layer.type)[y : y + count[1], x : x + count[0]]
+        seen = to_rgb(self._values, may_be_labels=self._may_be_labels)[y : y + count[1], x : x + count[0]]
         self._textures.retire(self._texture)
         self._texture = self._textures.add(resized(seen, width, height))
         dpg.configure_item(self.canvas, width=room[0], height=room[1])

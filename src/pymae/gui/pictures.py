@@ -6,18 +6,24 @@ import cv2
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from pymae.graph.model import CellType
-
 _FRAMES_IN_FLIGHT = 3
+_LABEL_COUNT = 32
+# Neighbouring labels get distant hues.
+_LABEL_COLOURS = cv2.cvtColor(
+    np.array([[(label * 69 % 180, 150, 230) for label in range(_LABEL_COUNT)]], np.uint8), cv2.COLOR_HSV2RGB
+)[0]
 
 
-def to_rgb(values: np.ndarray, cell_type: CellType) -> np.ndarray:
-    """Greys from 0 to 255 are shown as they are. Floats and labels are stretched to be told apart."""
+def to_rgb(values: np.ndarray, *, may_be_labels: bool) -> np.ndarray:
+    """Greys from 0 to 255 are shown as they are, labels in colours, and other numbers stretched to fit."""
     if values.dtype != np.uint8:
-        values = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
-        low, high = min(float(values.min()), 0), float(values.max())
-        if cell_type is CellType.FLOAT or low < 0 or not 31 < high <= 255:
-            values = (values / 2 - low / 2) / ((high - low) / 2 or 1) * 255
+        is_whole = values.dtype.kind == "i"
+        values = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
+        low, high = min(values.min(), 0), values.max()
+        if may_be_labels and is_whole and low == 0 and high < _LABEL_COUNT:
+            return _LABEL_COLOURS[values.astype(int)]
+        if not is_whole or low < 0 or not 1 < high <= 255:
+            values = (values - low) / (high - low or 1) * 255
         values = values.clip(0, 255).astype(np.uint8)
     return np.ascontiguousarray(values) if values.ndim == 3 else cv2.cvtColor(values, cv2.COLOR_GRAY2RGB)
 

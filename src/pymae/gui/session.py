@@ -1,6 +1,5 @@
 """The open network and what can be done to it. Its methods are jobs: they run on the engine's thread."""
 
-import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -8,13 +7,15 @@ from pathlib import Path
 from pymae.engine.archive import is_archive
 from pymae.engine.inspection import Neuron, inspect_neuron
 from pymae.engine.network import Network
-from pymae.gui.snapshot import Snapshot, Vergence, latest_fixation, take_sights
+from pymae.graph.model import Graph
+from pymae.gui.snapshot import Snapshot, take_sights, take_vergence
 from pymae.gui.worker import Worker
 from pymae.language.sources import find_architecture
 from pymae.loading import build
 from pymae.vergence import Rig, Scene
 from pymae.vergence.eyes import default_scene
 from pymae.vergence.lessons import Lessons
+from pymae.vergence.points import POINT_COUNT
 
 Loader = Callable[[str], Network]
 
@@ -29,8 +30,11 @@ class Session:
     def __init__(self, architecture: str, load: Loader, load_other: Loader) -> None:
         self.watched: frozenset[str] = frozenset()
         """The layers that snapshots hold."""
-        self.inspected: tuple[str, int, int] | None = None
+        self.inspected: tuple[Graph, str, int, int] | None = None
+        """A neuron's layer, x and y, with the graph that they belong to."""
         self._load_other = load_other
+        self._saved_training: tuple[int, ...] | None = None
+        """None while the demonstration trains, which is nothing to lose."""
         self._published_at = 0.0
         self._steps_seen = (0, 0)
         network = load(architecture)
@@ -116,6 +120,7 @@ class Session:
     def _demonstrate(self, lessons: Lessons) -> None:
         self._saved_training = None
         try:
+            self.worker.write(f"Training the demonstration on {POINT_COUNT} points of known disparity.")
             lessons.demonstrate()
         finally:
             self._saved_training = self._training
@@ -127,9 +132,8 @@ class Session:
 
     def _adopt(self, network: Network, lessons: Lessons | None = None) -> None:
         network.console = self.worker
-        self.network, self.lessons, self.inspected = network, lessons or _lessons_for(network), None
-        self._saved_training: tuple[int, ...] | None = self._training
-        """None while the demonstration trains, which is nothing to lose."""
+        self.network, self.lessons = network, lessons or _lessons_for(network)
+        self._saved_training = self._training
 
     @property
     def _training(self) -> tuple[int, ...]:
@@ -162,37 +166,15 @@ class Session:
             take_sights(network, self.watched, last.sights if is_same else {}),
             network.is_trained,
             self._is_unsaved,
-            _vergence(self.lessons) if self.lessons else None,
+            take_vergence(self.lessons, last.vergence) if self.lessons else None,
             # Copying a neuron's whole table is too slow to do between all steps.
             self._neuron() if is_resting or not is_same else last.neuron,
         )
 
     def _neuron(self) -> Neuron | None:
-        return inspect_neuron(self.network, *self.inspected) if self.inspected else None
+        asked = self.inspected
+        return inspect_neuron(self.network, *asked[1:]) if asked and asked[0] is self.network.graph else None
 
 
 def _lessons_for(network: Network) -> Lessons | None:
     return Lessons(Rig(network)) if Rig.fits(network) else None
-
-
-def _vergence(lessons: Lessons) -> Vergence:
-    rig = lessons.rig
-    scene, fixation, truth = rig.scene, latest_fixation(rig), math.nan
-    if fixation and scene.truth is not None:
-        truth = float(scene.truth[round(fixation.y), round(fixation.x)])
-    here = [lesson.clicks for lesson in lessons.taught if _is_same_view(lesson.scene, scene)]
-    return Vergence(
-        fixation,
-        None if math.isnan(truth) else truth,
-        [
-            click
-            for points in here
-            for click in zip(points.x, points.y, points.x + points.disparity, strict=True)
-        ],
-        len(lessons.taught),
-        lessons.demonstration is not None,
-    )
-
-
-def _is_same_view(one: Scene, other: Scene) -> bool:
-    return one is other or one.right is other.right

@@ -1,5 +1,6 @@
 """What the window knows of the network: copies made on the engine's thread, and never changed."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from pymae.engine.network import Network
 from pymae.graph.model import Graph
 from pymae.graph.order import reads_whole_image
 from pymae.vergence.fixation import Fixation
+from pymae.vergence.lessons import Lessons
 from pymae.vergence.rig import Rig
 
 
@@ -48,8 +50,8 @@ def take_sights(network: Network, names: Iterable[str], before: Mapping[str, Sig
     sights = {}
     for layer in (network.layers[name] for name in names if name in network.layers):
         old = before.get(layer.name)
-        if old and rig and layer in eyes and rig.left.source is rig.right.source:
-            sights[layer.name] = old  # Rehearsal swaps an eye's image back and forth, which would flicker.
+        if old and rig and layer in eyes and _is_rehearsing(rig):
+            sights[layer.name] = old
         elif isinstance(layer, Input) and (layer in eyes or reads_whole_image(network.graph, layer.name)):
             sights[layer.name] = Sight(layer.image, layer.gaze)
         else:
@@ -59,6 +61,25 @@ def take_sights(network: Network, names: Iterable[str], before: Mapping[str, Sig
     return sights
 
 
-def latest_fixation(rig: Rig) -> Fixation | None:
-    fixations = rig.task.fixations
-    return replace(fixations[-1], path=[*fixations[-1].path]) if fixations else None
+def take_vergence(lessons: Lessons, before: Vergence | None) -> Vergence:
+    rig = lessons.rig
+    if before and _is_rehearsing(rig):
+        return before
+    scene, fixation, truth = rig.scene, None, math.nan
+    if fixations := rig.task.fixations:
+        fixation = replace(fixations[-1], path=[*fixations[-1].path])
+        if scene.truth is not None:
+            truth = float(scene.truth[round(fixation.y), round(fixation.x)])
+    here = [lesson.clicks for lesson in lessons.taught if lesson.scene.right is scene.right]
+    return Vergence(
+        fixation,
+        None if math.isnan(truth) else truth,
+        [click for found in here for click in zip(found.x, found.y, found.x + found.disparity, strict=True)],
+        len(lessons.taught),
+        lessons.demonstration is not None,
+    )
+
+
+def _is_rehearsing(rig: Rig) -> bool:
+    """Rehearsal lends one eye the other's image many times a second. Showing that would flicker."""
+    return rig.left.source is rig.right.source

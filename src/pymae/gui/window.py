@@ -1,6 +1,7 @@
 """The window as a whole: its parts, and the loop that draws them."""
 
 import signal
+import sys
 import time
 import warnings
 from collections.abc import Iterator
@@ -9,9 +10,10 @@ from contextlib import contextmanager
 import dearpygui.dearpygui as dpg
 
 from pymae.errors import Notice, PymaeError, Source, SourceError
+from pymae.files import unused_name
 from pymae.gui import theme
 from pymae.gui.bars import STATUS_HEIGHT, TOP_HEIGHT, Bars
-from pymae.gui.commands import Commands
+from pymae.gui.commands import CONSOLE, Commands
 from pymae.gui.console_pane import ConsolePane
 from pymae.gui.controls import Controls
 from pymae.gui.desk import Desk
@@ -74,7 +76,8 @@ class Window:
         for connection in self.snapshot.graph.connections_to(layer):
             self._open_layer(connection.source)
         dpg.set_value(self._tabs, self._neuron_tab)
-        self.session.worker.submit("Inspecting", lambda: setattr(self.session, "inspected", (layer, x, y)))
+        self.session.inspected = self.snapshot.graph, layer, x, y
+        self._refresh()
 
     def dismiss(self) -> None:
         self.operator.target = self.session.inspected = None
@@ -111,8 +114,7 @@ class Window:
 
     def _refresh(self) -> None:
         self.session.watched = self.desk.layers
-        if not self.session.worker.jobs:
-            self.session.worker.submit("Looking", lambda: None)
+        self.session.worker.refresh()
 
     def _open_layer(self, name: str) -> None:
         self.desk.open(name)
@@ -143,8 +145,6 @@ class Window:
             self.operator.target = None
         if self.diagram.is_shown and (is_new or is_resized):
             self._show_diagram()
-        if self.session.watched != self.snapshot.sights.keys():
-            self._refresh()
         while self.commands.replies:
             self.commands.replies.popleft()()
         while self.session.worker.failures:
@@ -154,13 +154,12 @@ class Window:
 
     def _report(self, error: PymaeError) -> None:
         self.session.worker.lines.append(("error", str(error)))
-        names = (
-            {found.span.source.name for found in error.diagnostics}
-            if isinstance(error, SourceError)
-            else set()
-        )
-        if "<console>" not in names:
+        places = error.diagnostics if isinstance(error, SourceError) else ()
+        names = {found.span.source.name for found in places}
+        if CONSOLE not in names:
             self.banner.show(str(error), self._area)
+        if self.session.is_source:  # The fault may be in a file that has only just been included.
+            self._watcher.watch_too(name for name in names if name.endswith((".nadl", ".con")))
 
     def _show(self) -> None:
         snapshot, vergence = self.snapshot, self.snapshot.vergence
@@ -194,20 +193,14 @@ class Window:
 
 
 @contextmanager
-def opened(session: Session, script: Source | None, size: tuple[int, int]) -> Iterator[Window]:
-    """A window with its first job under way."""
-    with warnings.catch_warnings(), _viewport(*size):
+def opened(session: Session) -> Iterator[Window]:
+    with warnings.catch_warnings():
         warnings.simplefilter("default", Notice)
         warnings.showwarning = lambda message, *_: session.worker.note(message)  # type: ignore[assignment]
         for found in session.network.graph.notices:
             session.worker.note(f"{found.span}: {found.message}")
         window = Window(session)
         dpg.set_exit_callback(lambda: window.commands.quit())
-        window.commands.script = script
-        if script:
-            window.commands.run()
-        else:
-            session.worker.submit("Training the demonstration", session.greet)
         try:
             yield window
         finally:
@@ -216,14 +209,24 @@ def opened(session: Session, script: Source | None, size: tuple[int, int]) -> It
 
 
 def open_window(session: Session, script: Source | None, size: tuple[int, int]) -> None:
-    with opened(session, script, size) as window:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: window.commands.replies.append(window.commands.quit))
-        window.run()
+    """Ctrl+C asks as Quit does. A process that is terminated cannot ask, so it saves to a new file."""
+    try:
+        with viewport(*size), opened(session) as window:
+            signal.signal(signal.SIGINT, lambda *_: window.commands.replies.append(window.commands.quit))
+            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            window.commands.begin(script)
+            window.run()
+    except BaseException:
+        if session.snapshot.is_unsaved:
+            path = unused_name(f"{session.path.stem}-rescued.pymae")
+            session.network.save(path)
+            warnings.warn(f"the unsaved training is in {path}", Notice, stacklevel=2)
+        raise
 
 
 @contextmanager
-def _viewport(width: int, height: int) -> Iterator[None]:
+def viewport(width: int, height: int) -> Iterator[None]:
+    """A process can have only one: Dear PyGui crashes in a second context."""
     dpg.create_context()
     try:
         dpg.configure_app(manual_callback_management=True)  # Callbacks then run on this thread.

@@ -45,7 +45,7 @@ class Worker(Console):
         self._jobs: deque[Job] = deque()  # The first is the one being done.
         self._repeated: Job | None = None
         self._steps_allowed = 0
-        self._is_closed = False
+        self._is_closed = self._wants_snapshot = False
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="engine", daemon=True)
         self._thread.start()
@@ -68,6 +68,12 @@ class Worker(Console):
         """Do this whenever there is nothing else to do, until it fails or is stopped."""
         with self._changed:
             self._repeated = Job(title, work)
+            self._changed.notify_all()
+
+    def refresh(self) -> None:
+        """Ask for a snapshot, even while paused or idle."""
+        with self._changed:
+            self._wants_snapshot = True
             self._changed.notify_all()
 
     def set_paused(self, is_paused: bool) -> None:
@@ -113,8 +119,8 @@ class Worker(Console):
     def pulse(self) -> None:
         job = self._jobs[0]
         self._publish(self.is_paused)
+        self._wait_for(lambda: job.is_stopped or not self.is_paused or self._steps_allowed)
         with self._changed:
-            self._changed.wait_for(lambda: job.is_stopped or not self.is_paused or self._steps_allowed)
             self._steps_allowed = max(0, self._steps_allowed - 1)
         if job.is_stopped:
             raise _Stopped
@@ -125,20 +131,30 @@ class Worker(Console):
             self._changed.wait_for(lambda: self._jobs[0].is_stopped, seconds)
 
     def _serve(self) -> None:
-        while job := self._next_job():
-            if not job.is_stopped:
-                self._attempt(job.work)
-            self.advance = None
-            self._attempt(lambda: self._publish(True))
+        while self._jobs or not self._is_closed:
+            self._wait_for(lambda: self._jobs or self._repeated or self._is_closed)
             with self._changed:
-                self._jobs.popleft()
+                if self._repeated and not self._jobs:
+                    self._jobs.append(self._repeated)
+            if self._jobs:
+                self._do(self._jobs[0])
 
-    def _next_job(self) -> Job | None:
+    def _do(self, job: Job) -> None:
+        if not job.is_stopped:
+            self._attempt(job.work)
+        self.advance = None
+        self._attempt(lambda: self._publish(True))
         with self._changed:
-            self._changed.wait_for(lambda: self._jobs or self._repeated or self._is_closed)
-            if self._repeated and not self._jobs:
-                self._jobs.append(self._repeated)
-            return self._jobs[0] if self._jobs else None
+            self._jobs.popleft()
+
+    def _wait_for(self, condition: Callable[[], object]) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._wants_snapshot or condition())
+                if not self._wants_snapshot:
+                    return
+                self._wants_snapshot = False
+            self._attempt(lambda: self._publish(True))
 
     def _attempt(self, work: Callable[[], object]) -> None:
         try:
