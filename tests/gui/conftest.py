@@ -1,5 +1,6 @@
 """A real window on a private X server, driven by real mouse and key events."""
 
+import ctypes
 import os
 import shutil
 import subprocess
@@ -110,6 +111,17 @@ class User:
 
     def key(self, name):
         self.xdotool("key", name)
+
+    def close_button(self):
+        """Send WM_DELETE_WINDOW, as a window manager would. xdotool can only ask one to."""
+        window = int(subprocess.check_output(["xdotool", "search", "--name", "pymae$"]))
+        x11 = ctypes.CDLL("libX11.so.6")
+        x11.XOpenDisplay.restype = ctypes.c_void_p
+        server = ctypes.c_void_p(x11.XOpenDisplay(None))
+        kind, request = (x11.XInternAtom(server, name, 0) for name in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+        client_message = (ctypes.c_long * 24)(33, 0, 0, 0, window, kind, 32, request)
+        x11.XSendEvent(server, ctypes.c_ulong(window), 0, ctypes.c_long(0), client_message)
+        x11.XCloseDisplay(server)
 
     def enter(self, text):
         self.xdotool("type", text)

@@ -114,7 +114,7 @@ def test_nothing_discards_training_unasked(open_window, small):
         user.key("ctrl+o")
         user.choose("Open", small.name)
         user.answer("Unsaved", "Cancel")
-        user.key("ctrl+q")
+        user.close_button()
         user.answer("Unsaved", "Save first")
         user.choose("Save", "no/such/folder")
         user.until(lambda: "cannot write" in user.window.banner.text)

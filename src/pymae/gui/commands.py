@@ -49,8 +49,7 @@ class Commands:
             self._worker.stop()
             self.save(then=action)
 
-        is_learning = any(job.kind is Kind.PRECIOUS for job in self._worker.jobs)
-        if is_learning or self._session.snapshot.is_unsaved:
+        if self._worker.has(Kind.PRECIOUS) or self._session.snapshot.is_unsaved:
             question = f"The network has training that is not saved. {deed} will lose it."
             self._dialogs.ask("Unsaved training", question, {"Save first": save_first, "Discard it": go_on})
         else:
@@ -134,16 +133,17 @@ class Commands:
                 self.keep_stepping()
 
         self._worker.set_paused(False)
-        self._worker.submit("Running", start)
+        self._worker.submit("Running", start, Kind.SCRIPT)
 
     def choose_and_run(self) -> None:
         def run(path: Path) -> None:
-            self._worker.submit(f"Running {path.name}", lambda: self._session.network.run(path))
+            self._worker.submit(f"Running {path.name}", lambda: self._session.network.run(path), Kind.SCRIPT)
 
         self._dialogs.choose_file("Run a CDL file", "Run", ".cdl .cml", run)
 
     def execute(self, cdl: str) -> None:
-        self._worker.submit("Running", lambda: self._session.network.script.run(Source(CONSOLE, cdl)))
+        source = Source(CONSOLE, cdl)
+        self._worker.submit("Running", lambda: self._session.network.script.run(source), Kind.SCRIPT)
 
     def keep_stepping(self) -> None:
         self._worker.repeat("Stepping", self._session.step_slowly)

@@ -25,6 +25,7 @@ class ConsolePane:
             on_enter=True,
             callback=lambda: self._enter(),
         )
+        dpg.bind_item_theme(self._log, theme.DENSE)
         for item in (self._log, self.entry):
             dpg.bind_item_font(item, theme.MONO)
 

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import dearpygui.dearpygui as dpg
+
 from pymae.errors import Notice
 from pymae.graph.model import Graph
 from pymae.gui import layout, theme
@@ -93,4 +95,5 @@ class Desk:
         tiles = layout.tile([*self._large], small, self._area, theme.TITLE_HEIGHT)
         for name, view in self.views.items():
             place(view.window, self._shares[name].within(self._area) if name in self._shares else tiles[name])
+            dpg.configure_item(view.window, no_background=not self._shares)  # Tiles cannot overlap.
             self._placed[name] = view.box

@@ -50,10 +50,7 @@ class Inspector:
         )
         distances = differs.sum(axis=1)
         order = np.lexsort((distances, np.arange(len(distances)) != neuron.winner))[:_ROWS_SHOWN]
-        lines = [f"{'row':>5} {'differs':>7} {'value':>6}"]
-        for row in order:
-            distance = "" if neuron.reading is None else distances[row]
-            lines.append(f"{row:5} {distance:>7} {neuron.values[row]:6.4g}")
+        lines = _tabulate(neuron, order, distances)
         if neuron.reading is None:
             colours = np.dstack([neuron.rows[order].astype(np.uint8)] * 3)
         else:
@@ -67,6 +64,15 @@ class Inspector:
         with dpg.group(horizontal=True, parent=self._rows):
             dpg.bind_item_font(dpg.add_text("\n".join(lines)), theme.MONO)
             dpg.add_image(self._texture, pos=(text_width + 8, theme.MONO_SIZE + 5))
+
+
+def _tabulate(neuron: Neuron, order: np.ndarray, distances: np.ndarray) -> list[str]:
+    columns = {"row": order, "differs": distances[order], "value": neuron.values[order]}
+    if neuron.reading is None:
+        del columns["differs"]
+    texts = [[heading, *map(str, numbers)] for heading, numbers in columns.items()]
+    aligned = [[text.rjust(max(map(len, column))) for text in column] for column in texts]
+    return [" ".join(line) for line in zip(*aligned, strict=True)]
 
 
 def _summarise(neuron: Neuron) -> str:

@@ -112,14 +112,14 @@ class LayerView:
         self._centre = np.clip(self._centre, count / size / 2, 1 - count / size / 2)
         x, y = np.clip(np.rint(self._centre * size - count / 2), 0, size - count).astype(int).tolist()
         width, height = np.clip(np.rint(count * scale), 1, room).astype(int).tolist()
-        left, top = (room[0] - width) // 2, (room[1] - height) // 2
-        self._cells, self._pixels = Box(x, y, *count.tolist()), Box(left, top, width, height)
+        left = (room[0] - width) // 2
+        self._cells, self._pixels = Box(x, y, *count.tolist()), Box(left, 0, width, height)
         seen = to_rgb(self._values, may_be_labels=self._may_be_labels)[y : y + count[1], x : x + count[0]]
         self._textures.retire(self._texture)
         self._texture = self._textures.add(resized(seen, width, height))
         dpg.configure_item(self.canvas, width=room[0], height=room[1])
         dpg.delete_item(self._picture, children_only=True)
-        dpg.draw_image(self._texture, (left, top), (left + width, top + height), parent=self._picture)
+        dpg.draw_image(self._texture, (left, 0), (left + width, height), parent=self._picture)
 
     def _draw_mark(self, mark: Mark) -> None:
         x, y = self.pixel_of(mark.x, mark.y)

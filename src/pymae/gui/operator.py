@@ -39,7 +39,7 @@ class Operator:
         )
 
     def add_plot(self) -> None:
-        self._memory = dpg.add_text(color=theme.FAINT)
+        self._memory = dpg.add_text("Memory:", color=theme.FAINT, wrap=0)
         self.verdict = dpg.add_text()
         dpg.bind_item_font(self.verdict, theme.BOLD)
         with dpg.plot(width=-1, no_inputs=True, no_mouse_pos=True, no_title=True) as self.plot:
@@ -101,7 +101,8 @@ class Operator:
         set_chosen(self.recall_button, not self.is_training)
         set_chosen(self.train_button, self.is_training)
         dpg.configure_item(self.undo_button, enabled=bool(self.target or vergence.lesson_count))
-        dpg.set_value(self._memory, _describe_memory(snapshot, vergence))
+        if not self._worker.jobs:  # A lesson counts only once it is learnt.
+            dpg.set_value(self._memory, _describe_memory(snapshot, vergence))
         if self._plotted != (vergence.fixation, vergence.true_disparity):
             self._plotted = vergence.fixation, vergence.true_disparity
             self._plot(vergence)
@@ -120,18 +121,19 @@ class Operator:
 
 
 def _describe_memory(snapshot: Snapshot, vergence: Vergence) -> str:
-    yours = f"{counted(vergence.lesson_count, 'point')} of yours"
-    if vergence.has_demonstration:
-        return "Memory: the demonstration" + (f" and {yours}" if vergence.lesson_count else "")
-    if vergence.lesson_count:
-        return f"Memory: {yours}"
-    return "Memory: trained" if snapshot.is_trained else "Memory: empty"
+    parts = {
+        "demonstration": vergence.has_demonstration,
+        f"{counted(vergence.lesson_count, 'point')} of yours": vergence.lesson_count,
+        "other training": vergence.has_other_training,
+    }
+    held = " + ".join(part for part, is_held in parts.items() if is_held)
+    return f"Memory: {held if snapshot.is_trained else 'empty'}"
 
 
 def _describe_fixation(vergence: Vergence) -> str:
     fixation, truth = vergence.fixation, vergence.true_disparity
     if fixation is None:
-        return "The left eye's path is plotted here"
+        return "No point verged on yet"
     if fixation.is_unstable:
         return "Lost: the left eye ran into the edge"
     error = "" if truth is None else f", error {fixation.disparity - truth:+.1f} px"

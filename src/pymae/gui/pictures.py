@@ -7,6 +7,7 @@ import dearpygui.dearpygui as dpg
 import numpy as np
 
 _FRAMES_IN_FLIGHT = 3
+_MOST_CELLS_KEPT_SHARP = 256
 _LABEL_COUNT = 32
 # Neighbouring labels get distant hues.
 _LABEL_COLOURS = cv2.cvtColor(
@@ -29,10 +30,12 @@ def to_rgb(values: np.ndarray, *, may_be_labels: bool) -> np.ndarray:
 
 
 def resized(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Cells that grow stay sharp squares; cells that shrink are averaged."""
-    grows = width >= rgb.shape[1] and height >= rgb.shape[0]
+    """Cells that grow stay sharp squares. Those that shrink, or a photograph's that hardly grow, blend."""
+    rows, columns = rgb.shape[:2]
+    is_photograph = min(rows, columns) > _MOST_CELLS_KEPT_SHARP and width < 2 * columns
+    blends = width < columns or height < rows or is_photograph
     return cv2.resize(
-        rgb, (width, height), interpolation=cv2.INTER_NEAREST_EXACT if grows else cv2.INTER_AREA
+        rgb, (width, height), interpolation=cv2.INTER_AREA if blends else cv2.INTER_NEAREST_EXACT
     )
 
 

@@ -32,6 +32,7 @@ class Vergence:
     """The (x, y, left_x) that the user taught on the present scene."""
     lesson_count: int
     has_demonstration: bool
+    has_other_training: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,7 @@ def take_vergence(lessons: Lessons, before: Vergence | None) -> Vergence:
         [click for found in here for click in zip(found.x, found.y, found.x + found.disparity, strict=True)],
         len(lessons.taught),
         lessons.demonstration is not None,
+        not lessons.are_all_the_training,
     )
 
 

@@ -6,7 +6,8 @@ import dearpygui.dearpygui as dpg
 
 Colour = tuple[int, ...]
 
-DESK = (17, 20, 25)
+CLEAR = (0, 0, 0, 0)
+SUNKEN = (17, 20, 25)
 PANEL = (28, 32, 39)
 RAISED = (43, 49, 60)
 HOVERED = (58, 67, 82)
@@ -25,16 +26,16 @@ PADDING = 10
 
 # Tags that any item can be bound to.
 MONO, BOLD = "mono font", "bold font"
-TILE, CHOSEN, ALARM = "tile theme", "chosen theme", "alarm theme"
+TILE, CHOSEN, ALARM, DENSE = "tile theme", "chosen theme", "alarm theme", "dense theme"
 
 _COLOURS = {
-    PANEL: "WindowBg ChildBg PopupBg MenuBarBg ScrollbarBg Tab TableRowBg",
-    RAISED: "Button FrameBg TitleBg TitleBgActive Border Separator TabActive TableHeaderBg",
+    PANEL: "WindowBg PopupBg MenuBarBg ScrollbarBg Tab",
+    RAISED: "Button FrameBg TitleBg TitleBgActive Border Separator TabActive",
     HOVERED: "ButtonHovered FrameBgHovered HeaderHovered TabHovered ScrollbarGrab Header",
     ACCENT: "ButtonActive HeaderActive PlotHistogram TextSelectedBg ResizeGripHovered ResizeGripActive",
     TEXT: "Text",
     FAINT: "TextDisabled",
-    (0, 0, 0, 0): "ResizeGrip",
+    CLEAR: "ResizeGrip ChildBg",
     (0, 0, 0, 130): "ModalWindowDimBg",
 }
 
@@ -51,14 +52,16 @@ def install() -> None:
                 _colour(names, colour)
             _style(WindowPadding=(PADDING, 8), FramePadding=(10, 5), ItemSpacing=(8, 6), ScrollbarSize=(11,))
             _style(FrameRounding=(4,), TabRounding=(4,), WindowRounding=(0,), WindowBorderSize=(0,))
-            dpg.add_theme_color(dpg.mvPlotCol_PlotBg, DESK, category=dpg.mvThemeCat_Plots)
-            dpg.add_theme_color(dpg.mvPlotCol_FrameBg, PANEL, category=dpg.mvThemeCat_Plots)
+            dpg.add_theme_color(dpg.mvPlotCol_PlotBg, SUNKEN, category=dpg.mvThemeCat_Plots)
+            dpg.add_theme_color(dpg.mvPlotCol_FrameBg, CLEAR, category=dpg.mvThemeCat_Plots)
         with dpg.theme_component(dpg.mvButton, enabled_state=False):
             _colour("Text", (95, 104, 118))
             _colour("Button ButtonHovered ButtonActive", (34, 39, 47))
     dpg.bind_theme(everywhere)
     with dpg.theme(tag=TILE), dpg.theme_component(dpg.mvAll):
         _style(WindowPadding=(0, 0), FramePadding=(5, (TITLE_HEIGHT - FONT_SIZE) / 2))
+    with dpg.theme(tag=DENSE), dpg.theme_component(dpg.mvAll):
+        _style(ItemSpacing=(0, 2), FramePadding=(0, 0))
     with dpg.theme(tag=CHOSEN), dpg.theme_component(dpg.mvButton):
         _colour("Button ButtonHovered", ACCENT)
     with dpg.theme(tag=ALARM), dpg.theme_component(dpg.mvAll):

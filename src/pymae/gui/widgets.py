@@ -12,9 +12,11 @@ Action = Callable[[], object]
 
 
 def add_panel(**options: Any) -> int:
-    """A fixed part of the window, which stays behind the others."""
+    """A fixed part of the window. It has no background, which software OpenGL is slow to fill."""
     fixed = dict.fromkeys(("no_title_bar", "no_move", "no_resize", "no_bring_to_front_on_focus"), True)
-    return dpg.add_window(min_size=(1, 1), no_scrollbar=True, no_scroll_with_mouse=True, **fixed, **options)
+    return dpg.add_window(
+        min_size=(1, 1), no_background=True, no_scrollbar=True, no_scroll_with_mouse=True, **fixed, **options
+    )
 
 
 def place(window: int | str, box: Box) -> None:

@@ -26,11 +26,12 @@ from pymae.gui.pictures import Textures
 from pymae.gui.session import Session
 from pymae.gui.watching import Watcher
 from pymae.gui.widgets import add_panel, place
+from pymae.gui.worker import Kind
 
 _SMALLEST = (1100, 600)
 _SIDE_SHARE = 0.26
 _PLOT_SHARE = 0.3
-_BUSY_FRAME_SECONDS, _IDLE_FRAME_SECONDS = 1 / 60, 1 / 12
+_BUSY_FRAME_SECONDS, _IDLE_FRAME_SECONDS = 1 / 60, 1 / 10
 _SECONDS_UNTIL_IDLE = 3
 
 
@@ -187,6 +188,8 @@ class Window:
             return "Click a layer to open its window. Esc goes back."
         if self.session.worker.is_paused:
             return "Paused. Step takes one step and Resume goes on; clicks wait until then."
+        if self.session.worker.has(Kind.SCRIPT):
+            return "A script is running, and clicks wait for it. Stop ends it."
         if self.snapshot.vergence:
             return self.operator.hint(self.snapshot)
         return "Click a neuron to inspect it. The wheel zooms, and the right button drags."
@@ -227,6 +230,7 @@ def open_window(session: Session, script: Source | None, size: tuple[int, int]) 
 @contextmanager
 def viewport(width: int, height: int) -> Iterator[None]:
     """A process can have only one: Dear PyGui crashes in a second context."""
+    sys.setswitchinterval(0.001)  # Else each call that draws may wait 5 ms for the engine's thread.
     dpg.create_context()
     try:
         dpg.configure_app(manual_callback_management=True)  # Callbacks then run on this thread.
@@ -239,7 +243,7 @@ def viewport(width: int, height: int) -> Iterator[None]:
             y_pos=0,
             min_width=_SMALLEST[0],
             min_height=_SMALLEST[1],
-            clear_color=(*theme.DESK, 255),
+            clear_color=(*theme.PANEL, 255),
             disable_close=True,
         )
         dpg.setup_dearpygui()

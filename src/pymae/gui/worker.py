@@ -21,6 +21,7 @@ class _Stopped(BaseException):
 class Kind(Enum):
     PASSING = auto()  # Gives way to the next job.
     ORDINARY = auto()
+    SCRIPT = auto()  # May never end.
     PRECIOUS = auto()  # The user's own work, which `stop` spares.
 
 
@@ -56,6 +57,9 @@ class Worker(Console):
     def jobs(self) -> list[Job]:
         with self._changed:
             return [*self._jobs] or ([self._repeated] if self._repeated else [])
+
+    def has(self, kind: Kind) -> bool:
+        return any(job.kind is kind for job in self.jobs)
 
     def submit(self, title: str, work: Callable[[], object], kind: Kind = Kind.ORDINARY) -> None:
         with self._changed:
