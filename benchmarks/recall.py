@@ -197,7 +197,7 @@ def batched_search(neurons: int = 196, synapses: int = 256, rows: int = 60_000, 
     ours, by_label, theirs = take_turns(
         3,
         lambda _: memory.search(queries),
-        lambda _: memory.distances_by_label(queries, 10),
+        lambda _: memory.search_by_label(queries, 10),
         lambda _: faiss_search(np.s_[:]),
     )
     report(f"{shape}: batch of {batch}", ours / batch, "FAISS", theirs / batch)

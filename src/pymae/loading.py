@@ -18,7 +18,7 @@ from pymae.registry.catalogue import Registry
 if TYPE_CHECKING:
     from pymae.engine.network import Network
 
-_BUILT_INS = ("pymae.library", "pymae.vergence.callbacks")
+_BUILT_INS = ("pymae.library", "pymae.vergence.callbacks", "pymae.recognition.filters")
 
 
 def load(

@@ -53,7 +53,7 @@ def test_answers_equal_the_reference(dtype, shared):
     memory = new_memory(dtype=dtype, shared=shared)
     for part in np.array_split(np.arange(90), 20):
         memory.store(pack(bits[part]), values[part], part)
-    match, by_label = memory.search(pack(queries)), memory.distances_by_label(pack(queries), 6)
+    match, by_label = memory.search(pack(queries)), memory.search_by_label(pack(queries), 6)[1]
     assert match.values.dtype == dtype
     for neuron in range(NEURONS):
         table, labels = bits[:, neuron], values[:, neuron]
@@ -110,9 +110,9 @@ def test_answers_depend_on_neither_batch_nor_threads(shared, set_threads):
     memory = teach(new_memory(shared=shared), random_bits(2000, density=0.02))
     queries = pack(random_bits(600, 1, density=0.02))
     set_threads(1)
-    expected = memory.search(queries), memory.distances_by_label(queries, 3)
+    expected = memory.search(queries), memory.search_by_label(queries, 3)
     set_threads(3)
-    np.testing.assert_equal((memory.search(queries), memory.distances_by_label(queries, 3)), expected)
+    np.testing.assert_equal((memory.search(queries), memory.search_by_label(queries, 3)), expected)
     for sample in (0, 255, 256, 599):
         assert np.array_equal(memory.search(queries[sample : sample + 1]).rows[0], expected[0].rows[sample])
 

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from pymae.kernels import reference
-from pymae.kernels.label_search import nearest_by_label
 from pymae.kernels.patterns import pack, words_of
-from pymae.kernels.search import nearest_rows
+from pymae.kernels.search import nearest_by_label, nearest_rows
 
 NEURONS, ROWS, SAMPLES, LABELS, SEED = 19, 150, 5, 4, 2**32 - 7
 WIDTHS = [1, 80, 511, 512, 2048, 4096]
@@ -49,7 +48,9 @@ def test_nearest_rows_equal_the_reference(synapses, shared):
 @pytest.mark.parametrize("synapses", WIDTHS)
 def test_nearest_by_label_equals_the_reference(synapses, shared):
     case = Case(synapses, shared)
-    distances = nearest_by_label(*case.arguments, case.labels, label_count=LABELS, missing=synapses + 1)
+    options = {"seed": SEED, "missing": synapses + 1}
+    *nearest, distances = nearest_by_label(*case.arguments, case.labels, label_count=LABELS, **options)
+    assert np.array_equal(nearest, nearest_rows(*case.arguments, **options))
     for neuron in range(NEURONS):
         expected = reference.nearest_by_label(case.queries[:, neuron], *case.table(neuron), LABELS)
         assert np.array_equal(distances[:, neuron], expected)

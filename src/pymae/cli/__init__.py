@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pymae.cli import checking, new, running, vergence
+from pymae.cli import checking, new, recognition, running, vergence
 from pymae.errors import Notice, PymaeError, did_you_mean
 
 
@@ -35,7 +35,14 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[running.open_architecture, running.run, checking.check, new.new, vergence.vergence],
+    commands=[
+        running.open_architecture,
+        running.run,
+        checking.check,
+        new.new,
+        vergence.vergence,
+        *recognition.COMMANDS,
+    ],
     subcommand_metavar="ARCH [SCRIPT] | COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -4,8 +4,11 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
+from pymae.engine.cells import to_values
 from pymae.engine.context import Context, Status, Variable
-from pymae.engine.layers import Layer
+from pymae.engine.layers import Layer, as_numbers
 from pymae.errors import PymaeError, SourceError, error_at
 from pymae.graph.model import Call, LayerName, VariableName
 from pymae.registry.catalogue import describe_failure
@@ -39,13 +42,16 @@ def guarded(function: Callable[..., Any], /, *positional: Any, **keywords: Any) 
         raise PymaeError(describe_failure(error, code.co_filename if code else repr(function))) from error
 
 
+def _read_only(values: np.ndarray) -> np.ndarray:
+    """An in-place edit would silently change the source layer."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
 def _as_taken(value: Any, takes: Takes) -> Any:
     if isinstance(value, Layer):
-        if takes in (Takes.LAYER, Takes.INPUT):
-            return value
-        view = value.values.view()
-        view.flags.writeable = False  # an in-place edit would silently change the source layer
-        return view
+        return value if takes in (Takes.LAYER, Takes.INPUT) else _read_only(value.values)
     if takes is Takes.INT or takes is Takes.FLOAT:
         number = value.value if isinstance(value, Variable) else value
         return int(number) if takes is Takes.INT else float(number)
@@ -71,6 +77,10 @@ class BoundCall:
         """Call it. What a filter returns is painted on its target; what a generator returns is shown."""
         outer_status, self.context.status = self.context.status, status
         try:
+            if self.call.callback.batched:
+                target = self.context.target
+                target.paint(to_values(self.on_batch(self.context.network.cells_of, 1)[0], target.type))
+                return
             result = invoke(self.call.callback, self.call.parameters, self.values, self.context)
             if result is None:
                 return
@@ -78,12 +88,25 @@ class BoundCall:
                 self.context.target.paint(result)
             elif self.call.role is Role.GENERATOR:
                 self.context.input.show(result)
-        except SourceError:
-            raise
         except PymaeError as error:
-            raise error_at(self.call.span, f"{self.call.callback.name}: {error}") from error.__cause__
+            raise self._located(error) from error.__cause__
         finally:
             self.context.status = outer_status
+
+    def on_batch(self, cells_of: Callable[[str], np.ndarray], samples: int) -> np.ndarray:
+        """A batched filter's (samples, height, width) cells, from those that `cells_of` gives its layers."""
+        target = self.context.target
+        values = [
+            _read_only(to_values(cells_of(value.name), value.type)) if isinstance(value, Layer) else value
+            for value in self.values
+        ]
+        try:
+            result = invoke(self.call.callback, self.call.parameters, values, self.context)
+            if np.shape(result)[:1] != (samples,):
+                raise PymaeError("a batched filter must return an array with one entry for each sample")
+            return target.as_cells(as_numbers(result, target.name))
+        except PymaeError as error:
+            raise self._located(error) from error.__cause__
 
     def teach(self, move: float) -> None:
         """Call a controller's inverse, with the controller's own arguments."""
@@ -91,3 +114,8 @@ class BoundCall:
         assert callback.teach is not None
         positional, keywords = _arranged(callback, self.call.parameters, self.values, self.context)
         guarded(callback.teach, move, *positional, **keywords)
+
+    def _located(self, error: PymaeError) -> SourceError:
+        if isinstance(error, SourceError):
+            return error
+        return error_at(self.call.span, f"{self.call.callback.name}: {error}")

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from pymae.engine.cells import dtype_of, to_values
 from pymae.engine.layers import Input, Layer, as_numbers
+from pymae.engine.population import Answer
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType, FilterSpec
 from pymae.graph.order import Step, flow_order, has_loop, reads, reads_whole_image, writes
@@ -15,7 +16,7 @@ from pymae.graph.order import Step, flow_order, has_loop, reads, reads_whole_ima
 if TYPE_CHECKING:
     from pymae.engine.network import Network
 
-_MOST_SAMPLES_AT_ONCE = 256
+_MOST_SAMPLES_AT_ONCE = 1024
 _MOST_CELLS_AT_ONCE = 2**24
 
 
@@ -26,10 +27,15 @@ def assign(network: "Network", name: str, values: ArrayLike) -> None:
     _put(network, layer, array)
 
 
-def train(network: "Network", samples: Mapping[str, ArrayLike]) -> range:
+def learners_of(network: "Network") -> list[str]:
     learners = [name for name, population in network.populations.items() if population.can_learn]
     if not learners:
         raise PymaeError("no layer can learn: one needs both a `connect` to it and an `associate`")
+    return learners
+
+
+def train(network: "Network", samples: Mapping[str, ArrayLike]) -> range:
+    learners = learners_of(network)
     given = _checked(network, samples)
     steps = flow_order(network.graph, learners, teachers=True)
     teachers = {network.graph.teachers[name] for name in learners}
@@ -66,6 +72,19 @@ def forward(
     return {name: to_values(results[layer.name], layer.type) for name, layer in layers.items()}
 
 
+def answer(network: "Network", samples: Mapping[str, ArrayLike], label_count: int) -> dict[str, Answer]:
+    given, learners = _checked(network, samples), learners_of(network)
+    steps = flow_order(network.graph, learners)
+    parts: dict[str, list[Answer]] = {name: [] for name in learners}
+    for chunk in _chunks(network, given, steps, "Recalling"):
+        for step in steps:
+            if isinstance(step, str) and step in learners:
+                parts[step].append(chunk.answer(step, label_count))
+            else:
+                chunk.run(step)
+    return {name: Answer.joined(answers) for name, answers in parts.items()}
+
+
 class _Chunk:
     """A run of samples on their way through the steps. Layers that no sample changes keep their cells."""
 
@@ -90,16 +109,24 @@ class _Chunk:
 
     def run(self, step: Step) -> None:
         if isinstance(step, FilterSpec):
-            self._run_filter(step)
+            self._cells[step.target] = self._filtered(step)
+            self._given.pop(step.target, None)
         elif self._network.populations[step].is_connected:
-            self._cells[step] = self._network.populations[step].answer(self.cells_of).cells
+            self.answer(step)
+
+    def answer(self, name: str, label_count: int = 0) -> Answer:
+        answer = self._network.populations[name].answer(self.cells_of, label_count)
+        self._cells[name] = answer.cells
+        return answer
 
     def finish(self) -> None:
         """Leave the network showing the last sample."""
         for name in {*self._given, *self._cells}:
             self._load(name, self.size - 1)
 
-    def _run_filter(self, step: FilterSpec) -> None:
+    def _filtered(self, step: FilterSpec) -> np.ndarray:
+        if step.call.callback.batched:
+            return self._network.filters[step.name].on_batch(self.cells_of, self.size)
         target = self._network.layers[step.target]
         results = np.empty((self.size, *target.shape), dtype_of(target.type))
         for index in range(self.size):
@@ -107,8 +134,7 @@ class _Chunk:
                 self._load(name, index)
             self._network.filters[step.name]()
             results[index] = target.cells
-        self._cells[step.target] = results
-        self._given.pop(step.target, None)
+        return results
 
     def _load(self, name: str, index: int) -> Layer:
         layer = self._network.layers[name]

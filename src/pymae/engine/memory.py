@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pymae.engine.memory_tables import Array, Tables, checked_array
 from pymae.errors import PymaeError
-from pymae.kernels.label_search import nearest_by_label
 from pymae.kernels.patterns import Patterns, Words, bits_of, pattern_shape, words_of
-from pymae.kernels.search import look_up, nearest_rows
+from pymae.kernels.search import look_up, nearest_by_label, nearest_rows
 from pymae.kernels.target import LANES
 
 MAX_SYNAPSES = 4096
@@ -122,19 +121,31 @@ class HammingMemory:
             self._recent.append((query, match))
         return Match(*(array.copy() for array in match))
 
-    def distances_by_label(self, patterns: Patterns, label_count: int) -> NDArray[np.int32]:
-        """The distance to the nearest row of each value below `label_count`; synapses + 1 if it has none.
+    def search_by_label(self, patterns: Patterns, label_count: int) -> tuple[Match, NDArray[np.int32]]:
+        """As `search`, with the distance to the nearest row of each value below `label_count`.
 
-        The axes are (sample, neuron, label).
+        Those have the axes (sample, neuron, label), and are synapses + 1 for a label with no row.
         """
-        distances = nearest_by_label(
-            self._checked(patterns),
-            *self._searchable(),
-            self._tables.values,
-            label_count=label_count,
-            missing=self.synapses + 1,
-        )
-        return distances[:, : self.neurons]
+        return self._search_labels(patterns, self._tables.values, label_count)
+
+    def held_out_distances(self, examples: ArrayLike, label_count: int) -> NDArray[np.int32] | None:
+        """The distances by label that these examples, oldest first, would get had none of them been learnt.
+
+        None unless each neuron has a table of its own that holds every example.
+        """
+        tables = self._tables
+        if self.shared or self.overwritten or tables.examples.shape[1] > 1:
+            return None
+        rows = np.flatnonzero(np.isin(tables.examples[: self.row_count, 0], examples))
+        labels = tables.values.copy()
+        labels[rows] = label_count
+        return self._search_labels(tables.words[:, rows].swapaxes(0, 1), labels, label_count)[1]
+
+    def examples_of(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The example that taught each of a match's rows, or -1 for no row."""
+        examples = np.full(rows.shape, -1, np.int32)
+        look_up(self._tables.examples, rows, examples)
+        return examples
 
     def forget(self, examples: ArrayLike) -> None:
         """Remove the rows that these examples taught. Rows that they overwrote do not come back."""
@@ -184,7 +195,23 @@ class HammingMemory:
         rows, distances = nearest_rows(
             patterns, *self._searchable(), seed=self.tie_seed, missing=self.synapses + 1
         )
-        values = np.zeros((len(patterns), self.neurons), self.dtype)
+        return self._match(rows, distances)
+
+    def _search_labels(
+        self, patterns: Patterns, labels: Array, count: int
+    ) -> tuple[Match, NDArray[np.int32]]:
+        rows, distances, by_label = nearest_by_label(
+            self._checked(patterns),
+            *self._searchable(),
+            labels,
+            label_count=count,
+            seed=self.tie_seed,
+            missing=self.synapses + 1,
+        )
+        return self._match(rows, distances), by_label[:, : self.neurons]
+
+    def _match(self, rows: NDArray[np.int32], distances: NDArray[np.int32]) -> Match:
+        values = np.zeros((len(rows), self.neurons), self.dtype)
         look_up(self._tables.values, rows, values)
         return Match(values, rows[:, : self.neurons], distances[:, : self.neurons])
 

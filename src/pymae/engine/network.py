@@ -14,7 +14,7 @@ from pymae.engine.cells import random_cells
 from pymae.engine.context import Console, Context, Mouse, Status, Variable
 from pymae.engine.gaze import follow_gaze
 from pymae.engine.layers import Input, Layer
-from pymae.engine.population import Population
+from pymae.engine.population import Answer, Population
 from pymae.engine.randomness import stream
 from pymae.engine.weighted_memory import WeightedMemory
 from pymae.engine.wiring import Wiring, draw_wiring
@@ -106,6 +106,10 @@ class Network:
     ) -> dict[str, np.ndarray]:
         """Each sample's values of the named `outputs`; by default, of neuron layers and final layers."""
         return flow.forward(self, samples, outputs)
+
+    def answer_batch(self, samples: Mapping[str, ArrayLike], label_count: int) -> dict[str, Answer]:
+        """As `forward_batch`, but gives each learning layer's whole answer, with its distances by label."""
+        return flow.answer(self, samples, label_count)
 
     def forget(self, examples: int | Iterable[int]) -> None:
         """Remove what these training examples stored."""

@@ -1,7 +1,7 @@
 """The neurons of one layer: their wiring, their memory, and how they learn and answer."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +11,7 @@ import numpy as np
 from pymae.engine.cells import ON, convert_cells, dtype_of, random_cells, to_cells
 from pymae.engine.encoders import Batches, Encoder, flat_buffer, make_encoder
 from pymae.engine.kinds import make_memory
+from pymae.engine.memory import HammingMemory
 from pymae.engine.randomness import stream
 from pymae.engine.wiring import Wiring
 from pymae.errors import Notice, PymaeError, error_at
@@ -29,6 +30,15 @@ class Answer:
     cells: np.ndarray
     rows: np.ndarray
     distances: np.ndarray
+    by_label: np.ndarray | None = None
+    """If asked for, (samples, height, width, labels): the distance to each label's nearest row."""
+    examples: np.ndarray | None = None
+    """With `by_label`: the example that taught each row."""
+
+    @classmethod
+    def joined(cls, answers: Sequence["Answer"]) -> "Answer":
+        """One answer for all their samples. They must have the details."""
+        return cls(*map(np.concatenate, zip(*(vars(answer).values() for answer in answers), strict=True)))
 
 
 class Population:
@@ -68,11 +78,13 @@ class Population:
             full = f"the memory of '{self.spec.name}' is full at its stated {self.spec.capacity:,} rows"
             warnings.warn(f"{self.spec.span}: {full}; new examples now overwrite old ones", Notice, 2)
 
-    def answer(self, cells_of: CellsOf) -> Answer:
+    def answer(self, cells_of: CellsOf, label_count: int = 0) -> Answer:
+        """With `label_count`, the same search gives the details for the labels from 0 to one less than it."""
         batches = self._batches(cells_of)
         flat_shape = len(batches[0]), self.spec.size
-        if self.memory.row_count:
-            cells, rows, distances = self.memory.search(self._encode(batches))
+        details: list[np.ndarray] = []
+        if self.memory.row_count or label_count:
+            cells, rows, distances, *details = self._search(self._encode(batches), label_count)
             if distances.max() > self._synapses:
                 is_blank = distances > self._synapses
                 cells, distances = (
@@ -87,9 +99,20 @@ class Population:
         if not self._all_remember:
             cells = np.where(self._remembers, cells, self._without_memory(cells_of, batches))
         self.last_answer = Answer(
-            *(table.reshape(-1, *self.spec.shape) for table in (cells, rows, distances))
+            *(
+                table.reshape(-1, *self.spec.shape, *table.shape[2:])
+                for table in (cells, rows, distances, *details)
+            )
         )
         return self.last_answer
+
+    def _search(self, patterns: np.ndarray, label_count: int) -> tuple[np.ndarray, ...]:
+        if not label_count:
+            return self.memory.search(patterns)
+        if not isinstance(self.memory, HammingMemory):
+            raise error_at(self.spec.span, f"{self.spec.kind.name} neurons give no distances by label")
+        match, by_label = self.memory.search_by_label(patterns, label_count)
+        return *match, by_label, self.memory.examples_of(match.rows)
 
     def _without_memory(self, cells_of: CellsOf, batches: Batches) -> np.ndarray:
         """One-to-one neurons copy their source cell, and neurons with no synapses keep their value."""

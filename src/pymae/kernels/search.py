@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pymae.kernels.blocks import BATCH, BLOCK, FAR, Integers, job_of, measure, run_search
 from pymae.kernels.compiling import inlined, kernel
+from pymae.kernels.label_search import copy_labels, group_by_label, keep_least
 from pymae.kernels.patterns import Patterns, Words
 from pymae.kernels.target import LANES
 from pymae.kernels.ties import query_key, row_codes, row_of
@@ -20,8 +22,29 @@ def nearest_rows(
     """Rows and distances, with the axes (sample, neuron). An empty table gives -1 and `missing`."""
     samples, groups = patterns.shape[:2]
     rows, distances = np.empty((2, samples, groups * LANES), np.int32)
-    run_search(_find_rows, patterns, tables, counts, seed, missing, rows, distances)
+    run_search(_find_rows, patterns, tables, counts, seed, missing, rows, distances, None, None)
     return rows, distances
+
+
+def nearest_by_label(
+    patterns: Patterns,
+    tables: Words,
+    counts: Integers,
+    labels: NDArray[Any],
+    *,
+    label_count: int,
+    seed: int,
+    missing: int,
+) -> tuple[Integers, Integers, Integers]:
+    """As `nearest_rows`, and from the same pass each label's least distance (sample, neuron, label).
+
+    `labels` has the axes (row, table).
+    """
+    samples, groups = patterns.shape[:2]
+    rows, distances = np.empty((2, samples, groups * LANES), np.int32)
+    by_label = np.full((samples, groups, label_count, LANES), missing, np.int32)
+    run_search(_find_rows, patterns, tables, counts, seed, missing, rows, distances, labels, by_label)
+    return rows, distances, by_label.swapaxes(2, 3).reshape(samples, groups * LANES, label_count)
 
 
 @kernel
@@ -67,7 +90,14 @@ def _find_rows(
     missing: int,
     rows: Any,
     distances: Any,
+    labels: Any,
+    by_label: Any,
 ) -> None:
+    """Without `labels`, the compiler leaves out all that concerns them."""
+    if labels is not None:
+        label_count, lanes = by_label.shape[2], np.empty((BLOCK, LANES), np.int32)
+        present, sizes = np.empty(label_count, np.uint32), np.empty(label_count, np.uint32)
+        members = np.empty((label_count, BLOCK), np.uint32)
     block, codes = np.empty(BLOCK * LANES, np.uint32), np.empty(BLOCK, np.uint32)
     keys = np.empty((BATCH, LANES), np.uint32)
     nearest, tickets = np.empty((BATCH, LANES), np.uint32), np.empty((BATCH, LANES), np.uint32)
@@ -83,8 +113,13 @@ def _find_rows(
             size = min(BLOCK, longest - start)
             for row in range(0, size, LANES):
                 store(codes, (row,), row_codes(start + row))
+            if labels is not None:
+                copy_labels(labels, counts, group, start, label_count, lanes[:size])
+                found = group_by_label(lanes[:size], present, sizes, members)
             for sample in range(samples):
                 least = measure(patterns, first + sample, group, tables, start, size, first_run, block)
+                if labels is not None:
+                    keep_least(block, lanes, present, found, sizes, members, by_label[first + sample, group])
                 if any_lane(count <= start + size - 1):
                     least = _hide_unused(block, size, count - start)
                 before = load(nearest, (sample,))

@@ -43,8 +43,11 @@ class Dataset:
         return str(sample if isinstance(sample, Path) else index)
 
 
-def read_dataset(path: PathLike, labels: PathLike | None = None) -> Dataset:
-    """Read a folder, one image, an npz file or an IDX file. `labels` is an IDX file that replaces its own."""
+def read_dataset(path: PathLike, labels: PathLike | None = None, *, allow_rows: bool = False) -> Dataset:
+    """Read a folder, one image, an npz file or an IDX file. `labels` is an IDX file that replaces its own.
+
+    With `allow_rows`, the samples may also be the rows of a table.
+    """
     path = Path(path)
     with naming_failures(path):
         path.stat()
@@ -55,9 +58,9 @@ def read_dataset(path: PathLike, labels: PathLike | None = None) -> Dataset:
     elif path.suffix.lower() in IMAGE_SUFFIXES:
         samples, found = [path], None
     elif path.suffix.lower() == ".npz":
-        samples, found = _read_npz(path)
+        samples, found = _read_npz(path, allow_rows)
     else:
-        samples, found = _as_images(_read_idx(path), path), None
+        samples, found = _as_images(_read_idx(path), path, allow_rows), None
         labels = labels or _labels_beside(path)
     if labels:
         found = _read_idx(Path(labels))
@@ -97,7 +100,7 @@ def _is_hidden(name: str) -> bool:
     return name.startswith((".", "__"))
 
 
-def _read_npz(path: Path) -> tuple[np.ndarray, np.ndarray | None]:
+def _read_npz(path: Path, allow_rows: bool) -> tuple[np.ndarray, np.ndarray | None]:
     with _reading(path, "an npz file of plain arrays"), path.open("rb") as file:
         arrays = np.lib.npyio.NpzFile(file)
         images, labels = (
@@ -106,7 +109,7 @@ def _read_npz(path: Path) -> tuple[np.ndarray, np.ndarray | None]:
         if images is None:
             held = ", ".join(arrays) or "nothing"
             raise PymaeError(f"{path}: it needs arrays named images and labels, or x and y; it holds {held}")
-    return _as_images(images, path), labels
+    return _as_images(images, path, allow_rows), labels
 
 
 def _read_idx(path: Path) -> np.ndarray:
@@ -138,9 +141,13 @@ def _labels_beside(images: Path) -> Path | None:
     return next((found for found in candidates if "images" in images.name and found.is_file()), None)
 
 
-def _as_images(array: np.ndarray, path: Path) -> np.ndarray:
+def _as_images(array: np.ndarray, path: Path, allow_rows: bool) -> np.ndarray:
     images = array[..., 0] if array.shape[3:] == (1,) else array
-    if images.ndim < 3 or images.shape[3:] not in ((), (3,)) or images.dtype.kind not in "biuf":
+    if (
+        images.ndim < (2 if allow_rows else 3)
+        or images.shape[3:] not in ((), (3,))
+        or images.dtype.kind not in "biuf"
+    ):
         raise PymaeError(
             f"{path}: images are numbers of shape (samples, height, width) or (samples, height, width, 3), "
             f"not {array.dtype.name} of shape {array.shape}"

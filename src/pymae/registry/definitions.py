@@ -30,6 +30,8 @@ class Callback:
     function: Callable[..., Any]
     same_size: bool = False
     """Every source must have the target's size."""
+    batched: bool = False
+    """A filter whose arrays and result have a first axis of samples, so that a batch takes one call."""
     source_types: tuple[str, ...] = ()
     """The cell types that sources may have; empty allows all."""
     target_types: tuple[str, ...] = ()

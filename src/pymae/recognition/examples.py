@@ -1,0 +1,134 @@
+"""What classifiers learn from and answer about: named images or rows of a table, perhaps with labels."""
+
+import os
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pymae.errors import Notice, PymaeError, did_you_mean
+from pymae.files import PathLike
+from pymae.library.datasets import read_dataset
+from pymae.tables import Table, column_key, read_table
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_LABEL_COLUMNS = ("label", "class", "target")
+_NAME_COLUMNS = ("item", "id", "name", "")
+
+
+@dataclass(frozen=True)
+class Examples:
+    samples: np.ndarray | Sequence[Path]
+    """Rows (sample, column), images, or image files."""
+    names: Sequence[str]
+    labels: Sequence[str] | None = None
+    columns: Sequence[str] | None = None
+    """The names of a table's columns, if it has any."""
+    label_column: str | None = None
+    source: str = "the data"
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    @property
+    def width(self) -> int | None:
+        """A table's number of columns; None for images."""
+        return (
+            self.samples.shape[1] if isinstance(self.samples, np.ndarray) and self.samples.ndim == 2 else None
+        )
+
+    def required_labels(self) -> Sequence[str]:
+        if self.labels is None:
+            raise PymaeError(
+                f"{self.source}: it has no labels; give each class a subfolder, "
+                "add labels to the table or npz file, or name an IDX file with --labels"
+            )
+        return self.labels
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which columns of a table mean what. What is left open is worked out from the table."""
+
+    label: str | None = None
+    ignored: Sequence[str] = ()
+    columns: Sequence[str] | None = None
+    width: int | None = None
+    needs_labels: bool = True
+
+
+def read_examples(path: PathLike, labels: PathLike | None = None, layout: Layout | None = None) -> Examples:
+    """Read a CSV table, or whatever `read_dataset` reads."""
+    if Path(path).suffix.lower() in TABLE_SUFFIXES and not Path(path).is_dir():
+        if labels:
+            raise PymaeError(f"{path}: a table's labels are one of its columns, not a file of their own")
+        return _read_rows(path, layout or Layout())
+    data = read_dataset(path, labels, allow_rows=True)
+    prefix = f"{Path(path).name}#" if isinstance(data.samples, np.ndarray) else ""
+    names = [clean_name(prefix + data.item(index)) for index in range(len(data))]
+    found = None if data.labels is None else [clean_name(str(label)) for label in data.labels.tolist()]
+    return Examples(data.samples, names, found, source=str(path))
+
+
+def clean_name(name: str) -> str:
+    """One printable spelling, however a file system composes its accents and whatever bytes it allows."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+
+
+def in_order(labels: Iterable[str]) -> list[str]:
+    """Each label once: numbers by size, then words."""
+    return sorted(set(labels), key=lambda label: (0, len(label), label) if label.isdigit() else (1, 0, label))
+
+
+def _read_rows(path: PathLike, layout: Layout) -> Examples:
+    table = read_table(path, [*_LABEL_COLUMNS, *filter(None, [layout.label, *(layout.columns or ())])])
+    header = table.header if table.has_header else []
+    ignored = [_place_of(name, table) for name in layout.ignored]
+    named = [place for place, name in enumerate(header) if name in _NAME_COLUMNS]
+    free = [place for place in range(len(table.header)) if place not in (*ignored, *named)]
+    if header and layout.columns:
+        label = _label_place(table, layout) if layout.needs_labels else None
+        features = [_place_of(name, table) for name in layout.columns]
+    else:
+        label = None if len(free) == layout.width else _label_place(table, layout)
+        features = [place for place in free if place != label]
+    if not features:
+        raise PymaeError(f"{path}: it needs a column of labels and at least one of numbers")
+    name = next((place for place in named if place != label and header[place]), None)
+    return Examples(
+        np.array(table.numbers(features)),
+        [f"{Path(path).name}#{row}" for row in range(len(table.rows))] if name is None else table.texts(name),
+        list(map(_label_of, table.texts(label))) if label is not None and layout.needs_labels else None,
+        [header[place] for place in features] if header else None,
+        header[label] if header and label is not None else None,
+        str(path),
+    )
+
+
+def _label_of(cell: str) -> str:
+    """A spreadsheet may show the class 3 as 3.0."""
+    return clean_name(re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell))
+
+
+def _label_place(table: Table, layout: Layout) -> int:
+    if layout.label and (table.has_header or layout.width is None):
+        return _place_of(layout.label, table)
+    if known := next((name for name in _LABEL_COLUMNS if name in table.header), None):
+        return _place_of(known, table)
+    message = f"{table.path}: the labels are taken from the last column, {table.header[-1]}"
+    if layout.width is None:
+        warnings.warn(f"{message}; name another with --label-column", Notice, stacklevel=4)
+    return len(table.header) - 1
+
+
+def _place_of(name: str, table: Table) -> int:
+    key = column_key(name)
+    if key not in table.header:
+        raise PymaeError(f"{table.path}: it has no column named {name}{did_you_mean(key, table.header)}")
+    if table.header.count(key) > 1:
+        raise PymaeError(f"{table.path}: two columns are named {name}")
+    return table.header.index(key)
