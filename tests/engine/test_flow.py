@@ -113,3 +113,43 @@ def test_bad_samples_are_refused_before_anything_is_learnt(load, samples, messag
     with pytest.raises(pymae.PymaeError, match=message):
         network.train_batch(samples)
     assert not network.is_trained
+
+
+def test_a_batched_filter_takes_one_call_and_also_serves_single_steps(load, tmp_path):
+    (tmp_path / "plugin.py").write_text(
+        "import pymae\n"
+        "@pymae.filter(batched=True)\n"
+        "def mirror(pages, context):\n"
+        "    context.network.state['samples'] = len(pages)\n"
+        "    return pages[:, :, ::-1]\n"
+    )
+    net = load(
+        "input page[8][6] with greyscale outputs; neuronlayer seen[8][6] with greyscale outputs;"
+        "filter page with mirror() producing seen;",
+        plugins=[tmp_path / "plugin.py"],
+    )
+    assert np.array_equal(net.forward_batch({"page": IMAGES})["seen"], IMAGES[:, :, ::-1])
+    assert net.state["samples"] == len(IMAGES)
+    net["page"] = IMAGES[0]
+    net.run_filters()
+    assert np.array_equal(net["seen"], IMAGES[0, :, ::-1])
+
+
+def test_a_whole_answer_agrees_with_forward_and_names_its_examples(load):
+    net, labels, queries = load(), LABELS % 5, np.tile(IMAGES[200:], (11, 1, 1))
+    net.train_batch({"page": IMAGES[:200], "vote": labels[:200]})
+    net.forget(range(20))
+    answer = net.answer_batch({"page": queries}, 5)["vote"]
+    assert np.array_equal(answer.cells, net.forward_batch({"page": queries})["vote"])
+    assert np.array_equal(labels[answer.examples], answer.cells)
+    assert np.array_equal(answer.by_label.min(axis=-1), answer.distances)
+
+
+def test_held_out_distances_are_those_of_a_memory_without_the_examples(load):
+    net, held = load(), [3, 70, 299]
+    net.train_batch({"page": IMAGES, "vote": LABELS % 5})
+    distances = net.populations["vote"].memory.held_out_distances(held, 5)
+    net.forget(held)
+    assert np.array_equal(
+        distances.ravel(), net.answer_batch({"page": IMAGES[held]}, 5)["vote"].by_label.ravel()
+    )

@@ -77,6 +77,11 @@ class HammingMemory:
         return self._overflows > 0
 
     @property
+    def holds_every_example(self) -> bool:
+        """Whether each neuron has a table of its own, with one row from each example."""
+        return not self.shared and not self.overwritten and self._tables.examples.shape[1] == 1
+
+    @property
     def nbytes(self) -> int:
         return self._tables.nbytes
 
@@ -128,14 +133,13 @@ class HammingMemory:
         """
         return self._search_labels(patterns, self._tables.values, label_count)
 
-    def held_out_distances(self, examples: ArrayLike, label_count: int) -> NDArray[np.int32] | None:
+    def held_out_distances(self, examples: ArrayLike, label_count: int) -> NDArray[np.int32]:
         """The distances by label that these examples, oldest first, would get had none of them been learnt.
 
-        None unless each neuron has a table of its own that holds every example.
+        Only for a memory that `holds_every_example`.
         """
+        assert self.holds_every_example
         tables = self._tables
-        if self.shared or self.overwritten or tables.examples.shape[1] > 1:
-            return None
         rows = np.flatnonzero(np.isin(tables.examples[: self.row_count, 0], examples))
         labels = tables.values.copy()
         labels[rows] = label_count

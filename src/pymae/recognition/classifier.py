@@ -215,21 +215,22 @@ class Classifier:
         self._state["weights"] = self._calibrated_weights()
 
     def _calibrated_weights(self) -> np.ndarray:
-        learnt, values = self.learnt, list(self.classes.values())
+        learnt, values, memories = self.learnt, list(self.classes.values()), self._memories.values()
+        usual = confidence.usual_weights(*np.array([(m.neurons, m.synapses) for m in memories]).T)
         place_of = np.zeros(self._value_count, np.intp)
         place_of[values] = range(len(values))
-        truth, probes, misfits = place_of[learnt.values], [], []
-        for fold in confidence.folds(truth):
-            held_out = (
-                m.held_out_distances(learnt.numbers[fold], self._value_count) for m in self._memories.values()
+        truth = place_of[learnt.values]
+        folds = confidence.folds(truth)
+        if not folds or not all(memory.holds_every_example for memory in memories):
+            return usual
+
+        def misfits(memory: HammingMemory, fold: np.ndarray) -> np.ndarray:
+            return confidence.misfits(
+                memory.held_out_distances(learnt.numbers[fold], len(place_of))[..., values]
             )
-            misfits.append(
-                [confidence.misfits(found[..., values]) for found in held_out if found is not None]
-            )
-            probes.append(fold)
-        if not misfits or len(misfits[0]) < len(self._memories):
-            return confidence.usual_weights(len(self._memories))
-        return confidence.fit_weights(np.concatenate(misfits, axis=1), truth[np.concatenate(probes)])
+
+        held_out = np.array([np.vstack([misfits(memory, fold) for fold in folds]) for memory in memories])
+        return confidence.fit_weights(held_out, truth[np.concatenate(folds)], usual)
 
     def _parts(self, count: int, task: str) -> Iterator[slice]:
         distances = self._value_count * sum(memory.neurons for memory in self._memories.values())

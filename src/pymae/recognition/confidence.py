@@ -4,19 +4,17 @@ Each learning layer has a misfit for each class, and a weight. A class's probabi
 weighted sum of its misfits. The weights are those that best predict training examples that are held out.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
-MOST_PROBES = 512
+_MOST_PROBES = 1024
 _MOST_FOLDS = 10
-_USUAL_WEIGHT = 12  # of all layers together
+_USUAL_WEIGHT = 70  # of all layers together, for distances from 0 to 1
 _DOUBT_OF_LEVEL, _DOUBT_OF_SHARES = 1.2, 0.8  # the prior's deviations, in logarithms of weights
 
 
 def misfits(by_label: np.ndarray) -> np.ndarray:
     """(sample, class), from distances (sample, neuron, class). Squares let one far neuron count for much."""
-    return np.log(np.square(by_label, dtype=np.float64).mean(axis=1) + 1) / 2
+    return np.square(by_label, dtype=np.float64).mean(axis=1) ** 0.25
 
 
 def log_probabilities(layer_misfits: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -26,24 +24,23 @@ def log_probabilities(layer_misfits: np.ndarray, weights: np.ndarray) -> np.ndar
     return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
 
 
-def folds(classes: np.ndarray) -> Iterator[np.ndarray]:
+def folds(classes: np.ndarray) -> list[np.ndarray]:
     """Groups of examples' places, to be held out in turn. None takes the last example of a class."""
     sizes = np.bincount(classes)
     candidates = np.flatnonzero(sizes[classes] > 1)
-    probes = np.random.default_rng(0).permutation(candidates)[:MOST_PROBES]
+    probes = np.random.default_rng(0).permutation(candidates)[:_MOST_PROBES]
     probes = probes[np.argsort(classes[probes], kind="stable")]
     count = min(max(2, -(-_MOST_FOLDS * len(probes) // len(classes))), len(probes))
-    for fold in range(count):
-        yield np.sort(probes[fold::count])
+    return [np.sort(probes[fold::count]) for fold in range(count)]
 
 
-def usual_weights(layers: int) -> np.ndarray:
-    return np.full(layers, _USUAL_WEIGHT / layers)
+def usual_weights(neurons: np.ndarray, synapses: np.ndarray) -> np.ndarray:
+    """Before any example is held out, a layer counts as much as it has synapses."""
+    return _USUAL_WEIGHT * neurons * synapses / (neurons @ synapses) / np.sqrt(synapses)
 
 
-def fit_weights(layer_misfits: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def fit_weights(layer_misfits: np.ndarray, truth: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """The likeliest weights, by trying ever smaller steps. Few examples leave them near the usual ones."""
-    usual = usual_weights(len(layer_misfits))
 
     def loss(logs: np.ndarray) -> float:
         likelihood = log_probabilities(layer_misfits, usual * np.exp(logs))[

@@ -82,12 +82,12 @@ class VGRAMClassifier(ClassifierMixin, BaseEstimator):
         known = unique_labels(
             targets, *([] if afresh else [self.classes_]), *([] if classes is None else [classes])
         )
-        examples = _examples(
-            samples, _as_text(targets), 0 if afresh else self.classifier_.network.example_count
-        )
+        seen = 0 if afresh else self.n_samples_seen_
+        examples = _examples(samples, _as_text(targets), seen)
         classifier = self._untrained(examples) if afresh else self.classifier_
         classifier.learn(examples)
         self.classifier_: Classifier = classifier
+        self.n_samples_seen_: int = seen + len(samples)
         self.classes_ = known
         return self
 

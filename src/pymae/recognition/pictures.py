@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pymae.errors import Notice, PymaeError
@@ -92,7 +91,7 @@ def _side_by_side(panels: list[tuple[np.ndarray | None, list[str]]]) -> Figure:
     figure = Figure((1.7 * (_SHOWN + 1), 2.3))
     grid = figure.add_gridspec(1, _SHOWN + 1, left=0.01, right=0.99, bottom=0.03, top=0.74, wspace=0.1)
     for column, (image, title) in enumerate(panels):
-        axes: Axes = figure.add_subplot(grid[column])
+        axes = figure.add_subplot(grid[column], anchor="N")
         axes.set_axis_off()
         axes.set_title(
             "\n".join(map(_shortened, title)), size=9, weight=400 if column else 700, parse_math=False
