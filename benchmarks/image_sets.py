@@ -35,7 +35,7 @@ def relit(random: Random, image: np.ndarray) -> np.ndarray:
 
 
 def patches(random: Random, photos: list[np.ndarray], side: int, turn: float) -> Classes:
-    """Each photograph is a class. Training patches come from its left half, and the rest from its right."""
+    """Each photograph is a class. Its left half gives the training patches, and its right the rest."""
 
     def patch(photo: np.ndarray, is_early: bool) -> np.ndarray:
         height, width = photo.shape[:2]

@@ -18,6 +18,8 @@ from pymae.library.datasets import read_dataset
 
 TRAIN, TEST = "train-images-idx3-ubyte.gz", "t10k-images-idx3-ubyte.gz"
 VALIDATION = 10_000
+# Grey thresholds and address bits: the most accurate of those tried on the validation split, and the usual.
+WISARDS = {"wisard": (range(0, 256, 32), 44), "quick-wisard": ([0], 32)}
 data_folder = click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
 
@@ -37,7 +39,8 @@ def measure(name: str, *commands: list[object]) -> None:
             sys.exit(f"{name} failed")
         seconds, peak = seconds + usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss)
     figures = json.loads(printed)
-    line = f"{name:<16}{figures['accuracy']:>9.2%}{seconds:>7.1f}{time.perf_counter() - start:>8.1f}{peak / 2**20:>6.2f}"
+    wall, gibibytes = time.perf_counter() - start, peak / 2**20
+    line = f"{name:<16}{figures['accuracy']:>9.2%}{seconds:>7.1f}{wall:>8.1f}{gibibytes:>6.2f}"
     if "majority_accuracy" in figures:
         line += f"{figures['majority_accuracy']:>10.2%}{figures['calibration_error']:>7.3f}"
     print(line, flush=True)
@@ -51,7 +54,7 @@ def measure(name: str, *commands: list[object]) -> None:
 )
 @click.option("--threads", default=2)
 def large(folder: Path, contenders: tuple[str, ...], on_test_set: bool, threads: int) -> None:
-    """Fit and score as whole commands. A contender is an architecture, `small` or `wisardpkg`."""
+    """Fit and score as whole commands. A contender is an architecture, `small`, `wisard` or `quick-wisard`."""
     print(f"{'':<16}{'accuracy':>9}{'CPU s':>7}{'wall s':>8}{'GiB':>6}{'majority':>10}{'ECE':>7}")
     with tempfile.TemporaryDirectory() as scratch:
         train, test, model = folder / TRAIN, folder / TEST, Path(scratch, "model.pymae")
@@ -60,8 +63,8 @@ def large(folder: Path, contenders: tuple[str, ...], on_test_set: bool, threads:
             for path, part in ((train, np.s_[:-VALIDATION]), (test, np.s_[-VALIDATION:])):
                 np.savez(path, images=data.samples[part], labels=data.labels[part])
         for name in contenders:
-            if name == "wisardpkg":
-                measure(name, [__file__, "wisard", train, test])
+            if name in WISARDS:
+                measure(name, [__file__, "wisard", name, train, test])
                 continue
             architecture = ["digits", "--set", "SMALL=1"] if name == "small" else [name]
             fit = ["-m", "pymae", "fit", train, "-o", model, "--threads", threads, "--arch", *architecture]
@@ -69,15 +72,18 @@ def large(folder: Path, contenders: tuple[str, ...], on_test_set: bool, threads:
 
 
 @main.command(hidden=True)
+@click.argument("name")
 @click.argument("paths", nargs=2)
-def wisard(paths: tuple[str, str]) -> None:
+def wisard(name: str, paths: tuple[str, str]) -> None:
     import wisardpkg
 
     train, test = map(read_dataset, paths)
+    thresholds, address_bits = WISARDS[name]
     known, queries = (
-        (data.samples.reshape(len(data), -1) > 40).view(np.uint8).tolist() for data in (train, test)
+        np.hstack([images.reshape(len(images), -1) > level for level in thresholds]).view(np.uint8).tolist()
+        for images in (train.samples, test.samples)
     )
-    network = wisardpkg.Wisard(40)
+    network = wisardpkg.Wisard(address_bits)
     network.train(known, list(map(str, train.labels)))
     print(json.dumps({"accuracy": np.mean(np.array(network.classify(queries), int) == test.labels)}))
 
@@ -106,7 +112,7 @@ def growth(folder: Path) -> None:
 @click.option("--arch", default="images")
 @click.option("--tuned-on", is_flag=True, help="Use the sets that the settings were chosen on.")
 def general(arch: str, tuned_on: bool) -> None:
-    """Five examples a class of several kinds of image, beside nearest neighbour on pixels. Means of 3 draws."""
+    """Five examples a class, beside nearest neighbour on pixels. Each figure is the mean of three draws."""
     import image_sets
     from sklearn.neighbors import KNeighborsClassifier
 

@@ -86,7 +86,8 @@ def test_npz_files_hold_images_or_rows(command, shape, options):
 @pytest.mark.parametrize(
     "text",
     [
-        "\ufeffSizes;;\r\n\r\nWidth ; Height;Label\r\n1,5;200;a\r\n1,25;210;a\r\n;;\r\n3,5;400;b\r\n3,125;1.410;b\r\n",
+        "\ufeffSizes;;\r\n\r\nWidth ; Height;Label\r\n1,5;200;a\r\n1,25;210;a\r\n"
+        ";;\r\n3,5;400;b\r\n3,125;1.410;b\r\n",
         ',label,width,height\n0,a,1.5,200\n1,a,1.25,210\n2,b,3.5,400\n3,b,3.125,"1,410"\n',
         "1.5\t200\ta\n1.25\t210\ta\n3.5\t400\tb\n3.125\t1410\tb",
     ],
