@@ -1,6 +1,7 @@
 """Tables, as spreadsheets and people save them."""
 
 import csv
+import io
 import math
 import re
 import unicodedata
@@ -9,7 +10,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import TextIO
 
 from pymae.errors import PymaeError
 from pymae.files import PathLike, read_text
@@ -19,6 +19,7 @@ _DELIMITERS = ";\t, "
 _OPENING_LINES = 100
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d{mark}]\d+)?") for mark in ".,"}
+_PLAIN_SIGNS = str.maketrans(",\N{MINUS SIGN}", ".-", "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}")
 
 Row = tuple[int, list[str]]
 """A line's number and its cells."""
@@ -40,6 +41,10 @@ class Table:
             [self._number(line, column, text, mark) for column, text in zip(columns, texts, strict=True)]
             for line, texts in rows
         ]
+
+    def has_numbers(self, column: int) -> bool:
+        cells = (cells[column] for _, cells in self.rows if column < len(cells))
+        return any(_NUMBER.match(cell) for cell in cells)
 
     def texts(self, column: int) -> list[str]:
         texts = [self._cells(line, cells, [column])[0] for line, cells in self.rows]
@@ -68,7 +73,7 @@ class Table:
             )
         digits = text.replace(grouping, "") if is_grouped else text
         try:
-            number = float(digits.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+            number = float(digits.translate(_PLAIN_SIGNS))
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
@@ -117,14 +122,16 @@ def read_table(path: PathLike, likely_names: Iterable[str]) -> Table:
     return Table(path, [f"column_{number + 1}" for number in range(width)], rows, has_header=False)
 
 
-def write_table(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
-    """Write CSV. An apostrophe goes before any text that a spreadsheet would run as a formula."""
+def as_csv(rows: Iterable[Sequence[str]]) -> bytes:
+    """In UTF-8. An apostrophe goes before any text that a spreadsheet would run as a formula."""
 
     def as_text(cell: str) -> str:
         is_formula = re.match(r"\s*(=|[-+@].)", cell, re.DOTALL) and not _NUMBER.fullmatch(cell)
         return f"'{cell}" if is_formula else cell
 
-    csv.writer(file, lineterminator="\n").writerows(map(as_text, row) for row in rows)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(as_text, row) for row in rows)
+    return text.getvalue().encode()
 
 
 @contextmanager

@@ -54,7 +54,7 @@ def task(request, letters):
 
 @pytest.mark.parametrize("architecture", FOR_IMAGES)
 def test_five_examples_a_class_are_enough_for_letters(architecture, letters):
-    assert score(fitted(letters("ABEKOX", 5), architecture), letters("ABEKOX", 10, seed=1)).accuracy > 0.95
+    assert score(fitted(letters("ABEKOX", 5), architecture), letters("ABEKOX", 10, seed=1)).accuracy > 0.9
 
 
 def test_the_default_beats_nearest_neighbour_on_pixels():

@@ -89,7 +89,7 @@ def test_npz_files_hold_images_or_rows(command, shape, options):
         "\ufeffSizes;;\r\n\r\nWidth ; Height;Label\r\n1,5;200;a\r\n1,25;210;a\r\n"
         ";;\r\n3,5;400;b\r\n3,125;1.410;b\r\n",
         ',label,width,height\n0,a,1.5,200\n1,a,1.25,210\n2,b,3.5,400\n3,b,3.125,"1,410"\n',
-        "1.5\t200\ta\n1.25\t210\ta\n3.5\t400\tb\n3.125\t1410\tb",
+        "1.5\t200\ta\n1.25\t210\ta\n3.5\t400\tb\n3.125\t1\u00a0410\tb",
     ],
 )
 def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_model(command, text):
@@ -104,8 +104,9 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_model(command, text):
 
 
 def test_a_tables_columns_can_be_chosen(command):
-    Path("t.csv").write_text("kind,note,size\na,x,1\nb,y,9\n")
-    command("fit", "t.csv", "-o", "m.pymae", "--label-column", "Kind", "--ignore", "note")
+    Path("t.csv").write_text("kind,note,year,size\na,x,1999,1\nb,y,?,9\n")
+    result = command("fit", "t.csv", "-o", "m.pymae", "--label-column", "Kind", "--ignore", "year")
+    assert "left out: note" in result.stderr
     assert command("score", "m.pymae", "t.csv").stdout.split()[:2] == ["accuracy", "100.00%"]
 
 

@@ -1,7 +1,6 @@
 """`pymae fit`, `forget`, `predict` and `score`."""
 
 import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -119,7 +118,7 @@ def predict(model: str, data: str, folder: Path | None, ignore: tuple[str, ...],
     DATA is an image, or anything that `fit` reads, with or without labels.
     """
     from pymae.cli.terminal import terminal
-    from pymae.tables import write_table
+    from pymae.tables import as_csv
 
     classifier = _open(model, setup)
     examples = classifier.read(data, ignored=ignore, needs_labels=False)
@@ -131,7 +130,7 @@ def predict(model: str, data: str, folder: Path | None, ignore: tuple[str, ...],
             explain(classifier, examples, prediction, folder)
     confidences = (f"{confidence:.4f}" for confidence in prediction.confidences)
     rows = zip(examples.names, prediction.labels, confidences, strict=True)
-    write_table(sys.stdout, [("item", "label", "confidence"), *rows])
+    click.echo(as_csv([("item", "label", "confidence"), *rows]), nl=False)
 
 
 @click.command()

@@ -17,7 +17,7 @@ from pymae.tables import Table, column_key, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _LABEL_COLUMNS = ("label", "class", "target")
-_NAME_COLUMNS = ("item", "id", "name", "")
+_NAME_COLUMNS = ("item", "id", "name")
 
 
 @dataclass(frozen=True)
@@ -86,27 +86,43 @@ def in_order(labels: Iterable[str]) -> list[str]:
 
 def _read_rows(path: PathLike, layout: Layout) -> Examples:
     table = read_table(path, [*_LABEL_COLUMNS, *filter(None, [layout.label, *(layout.columns or ())])])
-    header = table.header if table.has_header else []
-    ignored = [_place_of(name, table) for name in layout.ignored]
-    named = [place for place, name in enumerate(header) if name in _NAME_COLUMNS]
-    free = [place for place in range(len(table.header)) if place not in (*ignored, *named)]
-    if header and layout.columns:
-        label = _label_place(table, layout) if layout.needs_labels else None
-        features = [_place_of(name, table) for name in layout.columns]
-    else:
-        label = None if len(free) == layout.width else _label_place(table, layout)
-        features = [place for place in free if place != label]
-    if not features:
-        raise PymaeError(f"{path}: it needs a column of labels and at least one of numbers")
-    name = next((place for place in named if place != label and header[place]), None)
+    label, features = _roles(table, layout)
+    names = [f"{Path(path).name}#{row}" for row in range(len(table.rows))]
+    naming = [table.header.index(name) for name in _NAME_COLUMNS if name in table.header]
+    if naming and naming[0] != label:
+        names = list(map(clean_name, table.texts(naming[0])))
     return Examples(
         np.array(table.numbers(features)),
-        [f"{Path(path).name}#{row}" for row in range(len(table.rows))] if name is None else table.texts(name),
-        list(map(_label_of, table.texts(label))) if label is not None and layout.needs_labels else None,
-        [header[place] for place in features] if header else None,
-        header[label] if header and label is not None else None,
+        names,
+        None if label is None else list(map(_label_of, table.texts(label))),
+        [table.header[place] for place in features] if table.has_header else None,
+        table.header[label] if table.has_header and label is not None else None,
         str(path),
     )
+
+
+def _roles(table: Table, layout: Layout) -> tuple[int | None, list[int]]:
+    """The place of the labels, and those of the columns to learn from."""
+    if table.has_header and layout.columns:
+        label = _label_place(table, layout) if layout.needs_labels else None
+        return label, [_place_of(name, table) for name in layout.columns]
+    ignored = [_place_of(name, table) for name in layout.ignored]
+    # An unnamed column is the row numbers that pandas writes.
+    free = [
+        place
+        for place, name in enumerate(table.header)
+        if name not in ("", *_NAME_COLUMNS) and place not in ignored
+    ]
+    numeric = list(filter(table.has_numbers, free))
+    if len(numeric) == layout.width and not layout.needs_labels:
+        return None, numeric
+    label = _label_place(table, layout)
+    if words := [table.header[place] for place in free if place not in (label, *numeric)]:
+        message = f"{table.path}: columns that hold no numbers are left out: {', '.join(words)}"
+        warnings.warn(message, Notice, stacklevel=4)
+    if not (features := [place for place in numeric if place != label]):
+        raise PymaeError(f"{table.path}: it needs a column of labels and at least one of numbers")
+    return (label if layout.needs_labels else None), features
 
 
 def _label_of(cell: str) -> str:

@@ -14,7 +14,7 @@ from pymae.recognition.classifier import Classifier, Learnt
 from pymae.recognition.examples import Examples
 from pymae.recognition.prediction import Prediction, Score
 from pymae.recognition.samples import images_for
-from pymae.tables import write_table
+from pymae.tables import as_csv
 
 _SHOWN = 5
 _MOST_NAMED_CLASSES, _MOST_COUNTED_CLASSES = 60, 20
@@ -32,8 +32,8 @@ def explain(classifier: Classifier, examples: Examples, prediction: Prediction, 
     ]
     with naming_failures(folder, "write in"):
         folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / "recalled.csv") as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        write_table(file, _listed(learnt, examples, answers, evidence))
+    with replacing(folder / "recalled.csv") as draft:
+        draft.write_bytes(as_csv(_listed(learnt, examples, answers, evidence)))
     for sample in () if classifier.is_for_tables else range(len(examples)):
         query = images_for(classifier.input, examples, slice(sample, sample + 1))[0]
         panels = [
