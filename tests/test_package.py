@@ -8,7 +8,8 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 ORDER = [
     *("errors", "files", "images", "tables", "language", "registry", "graph", "kernels", "engine"),
-    *("script", "library", "loading", "vergence", "recognition", "gui", "cli"),
+    *("script", "library", "loading", "vergence", "recognition", "evolution", "driving"),
+    *("gui", "cli"),
 ]
 
 
