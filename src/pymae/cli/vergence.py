@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pymae.cli import depth
 from pymae.cli.options import Command, Setup, computes, takes_architecture, writable_file
 from pymae.errors import PymaeError
 from pymae.files import naming_failures, unused_name
@@ -25,7 +26,7 @@ _pose = click.option(
 )
 
 
-@click.group()
+@click.group(commands=[depth.locate, depth.dense_map, depth.scan, depth.live, depth.calibrate])
 def vergence() -> None:
     """Turn two eyes onto one point."""
 
@@ -178,33 +179,9 @@ def train(architecture: str, output: str, setup: Setup, scene: "Scene", clicks: 
     clicks = clicks or draw_points(scene, rig.network.seed).as_clicked()
     with terminal() as rig.network.console:
         rig.train(clicks)
+    if not rig.network.is_trained:
+        raise PymaeError(
+            f"{architecture}: it learnt nothing from the {len(clicks)} points, so nothing was saved"
+        )
     rig.network.save(output)
     click.echo(f"Trained on {len(clicks)} points and saved {output}", err=True)
-
-
-@vergence.command()
-@click.argument("model")
-@click.argument("left")
-@click.argument("right")
-@click.option("--points", metavar="CSV", required=True, help="The x,y of each point in the right image.")
-@computes
-@takes_architecture
-def locate(model: str, left: str, right: str, points: str, setup: Setup) -> None:
-    """Verge on each point in turn, and print its disparity as CSV."""
-    from pymae.cli.terminal import terminal
-    from pymae.vergence.pairs import read_scene, read_targets
-    from pymae.vergence.rig import Rig
-
-    scene = read_scene(left, right)
-    targets = read_targets(points, scene)
-    rig = Rig(replace(setup, seed=None).load(model))
-    if not rig.network.is_trained:
-        raise PymaeError(f"{model}: it has learnt nothing yet; make a model with `pymae vergence train`")
-    rig.show(scene)
-    with terminal(prints_results=True) as rig.network.console:
-        fixations = rig.locate(targets)
-    click.echo("x,y,disparity,confidence,unstable")
-    for found in fixations:
-        click.echo(
-            f"{found.x:g},{found.y:g},{found.disparity:.3f},{found.confidence:.3f},{found.is_unstable:d}"
-        )

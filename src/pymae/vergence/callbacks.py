@@ -1,5 +1,5 @@
 """Importing this registers what vergence adds to NADL and CDL."""
 
-from pymae.vergence import eyes, protocol, readouts, retina
+from pymae.vergence import eyes, protocol, readouts, retina, stereo
 
-__all__ = ["eyes", "protocol", "readouts", "retina"]
+__all__ = ["eyes", "protocol", "readouts", "retina", "stereo"]

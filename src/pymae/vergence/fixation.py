@@ -1,5 +1,6 @@
 """One attempt to verge on a point, and how good a set of them was."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,8 +19,9 @@ class Fixation:
     settling_steps: int
     path: list[float] = field(default_factory=list)
     is_unstable: bool = False
-    """The left fovea ran into the image's edge."""
-    confidence: float = 0.0
+    """The left fovea ran into the image's edge, or the recall script found it unstable in another way."""
+    confidence: float = math.nan
+    """From 0 to 1, once it has been rated."""
 
     @property
     def settled(self) -> np.ndarray:

@@ -17,11 +17,11 @@ def read_scene(
 ) -> Scene:
     """`truth` holds the right view's disparity times `truth_scale`: a PFM, or an image with 0 for unknown."""
     scene = Scene(_read_view(left), _read_view(right))
-    _require_same_size(left, scene.left, right, scene.right)
+    require_same_size(left, scene.left, right, scene.right)
     if truth is None:
         return scene
     stored = read_image(truth, stored_values=True)
-    _require_same_size(truth, stored, right, scene.right)
+    require_same_size(truth, stored, right, scene.right)
     if stored.ndim == 3:
         if (stored != stored[..., :1]).any():
             raise PymaeError(f"{truth}: this is a colour picture; the truth must be a grey image or a PFM")
@@ -65,7 +65,7 @@ def _read_view(path: PathLike) -> np.ndarray:
     return image if image.ndim == 3 else np.dstack([image] * 3)
 
 
-def _require_same_size(name: PathLike, image: np.ndarray, other_name: PathLike, other: np.ndarray) -> None:
+def require_same_size(name: PathLike, image: np.ndarray, other_name: PathLike, other: np.ndarray) -> None:
     if image.shape[:2] != other.shape[:2]:
         sizes = [f"{found.shape[1]}x{found.shape[0]}" for found in (image, other)]
         raise PymaeError(f"{name} is {sizes[0]} but {other_name} is {sizes[1]}; they must have the same size")

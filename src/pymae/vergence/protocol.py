@@ -81,11 +81,16 @@ def look_at_target(index: int, settling_steps: int, context: Context) -> None:
 def record_step(context: Context) -> None:
     """Note where the left fovea now is."""
     rig = Rig(context.network)
-    if not rig.task.fixations:
-        raise PymaeError("there is no record to add to; call look_at_target first")
-    fixation = rig.task.fixations[-1]
+    fixation = _open_record(rig)
     fixation.path.append(rig.disparity)
     fixation.is_unstable |= not 0 < rig.left.gaze[0] < rig.left.image.shape[1] - 1
+
+
+@register.function
+def record_verdict(confidence: float, is_unstable: int, context: Context) -> None:
+    """End a record with the script's own judgement, in place of a patch correlation and the edge rule."""
+    fixation = _open_record(Rig(context.network))
+    fixation.confidence, fixation.is_unstable = confidence, bool(is_unstable)
 
 
 @register.function
@@ -135,6 +140,12 @@ def print_score(context: Context) -> None:
         ]
     for line in lines:
         context.network.console.write(line)
+
+
+def _open_record(rig: Rig) -> Fixation:
+    if not rig.task.fixations:
+        raise PymaeError("there is no record to add to; call look_at_target first")
+    return rig.task.fixations[-1]
 
 
 def _one_of(points: Points, index: int) -> Points:

@@ -1,4 +1,6 @@
-"""The paper's control strategies: votes between a leftward and a rightward pool of binary neurons."""
+"""Control strategies. The paper's are votes between a leftward and a rightward pool of binary neurons."""
+
+import statistics
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from pymae.registry import decorators as register
 
 DEFAULT_SCRIPT = "vergence.cdl"
 _PAPER_NEURONS_PER_PIXEL = 40
+_MOVING = Status.FORWARD, Status.RUN
 
 Pools = tuple[np.ndarray, np.ndarray]
 
@@ -41,6 +44,17 @@ def set2layers(leftward: Layer, rightward: Layer, full_move: float = 0, *, conte
 register.controller(reset_y, name="input_controller_left", script=DEFAULT_SCRIPT, teach=_teach_reset_y)
 
 
+def _teach_median_move(move: float, moves: Layer, context: Context) -> None:
+    moves.paint(move)
+
+
+@register.controller(script=DEFAULT_SCRIPT, teach=_teach_median_move)
+def median_move(moves: Layer, context: Context) -> None:
+    """Each neuron answers with a move in pixels. Make the median one."""
+    if context.status in _MOVING:
+        turn(context.input, statistics.median(moves.cells.ravel().tolist()))
+
+
 def turn(eye: Input, pixels: float) -> None:
     """Move a fovea sideways, as far as the image allows. It keeps its fraction of a pixel."""
     x, y = eye.upward_gaze
@@ -53,7 +67,7 @@ def _halves(control: Layer) -> Pools:
 
 
 def _steer(pools: Pools, full_move: float, context: Context) -> None:
-    if context.status in (Status.FORWARD, Status.RUN):
+    if context.status in _MOVING:
         turn(context.input, _votes(pools) / _neurons_per_pixel(pools, full_move))
 
 

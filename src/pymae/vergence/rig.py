@@ -1,5 +1,6 @@
 """A network with two eyes. Its training and recall loops are CDL scripts; this hands them their points."""
 
+import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -54,7 +55,9 @@ class Rig:
             )
         self.network = network
         self.left, self.right = network.input(LEFT), network.input(RIGHT)
-        self.task: Task = network.cache.setdefault(Task, Task())
+        if Task not in network.cache:
+            network.cache[Task] = Task()
+        self.task: Task = network.cache[Task]
 
     @staticmethod
     def fits(network: "Network") -> bool:
@@ -94,7 +97,7 @@ class Rig:
 
     def train(self, clicks: Points | ArrayLike) -> range:
         """Run the training script on rows of (x, y, left_x). `network.forget` of the result undoes it."""
-        points = self._inside(Points.of(clicks))
+        points = self.inside(Points.of(clicks))
         if not np.isfinite(points.disparity).all():
             raise PymaeError("each click needs x, y and left_x")
         self.task.clicks = points
@@ -102,16 +105,19 @@ class Rig:
 
     def locate(self, targets: Points | ArrayLike) -> list[Fixation]:
         """Verge on rows of (x, y) in turn, each starting where the last one ended."""
-        self.task.targets, self.task.starts, self.task.fixations = self._inside(Points.of(targets)), None, []
+        self.task.targets, self.task.starts, self.task.fixations = self.inside(Points.of(targets)), None, []
         self.run_recall()
-        scene = self.scene
+        scene = Scene(self.left.image, self.right.image)
         for fixation in self.task.fixations:
-            fixation.confidence = 0.0 if fixation.is_unstable else likeness(scene, fixation)
+            if fixation.is_unstable:
+                fixation.confidence = 0.0
+            elif math.isnan(fixation.confidence):  # The recall script gave no verdict.
+                fixation.confidence = likeness(scene, fixation)
         return self.task.fixations
 
     def test(self, targets: Points) -> list[Outcome]:
         """Verge by the paper's protocol on points of known disparity."""
-        self.task.test_on(self._inside(targets))
+        self.task.test_on(self.inside(targets))
         self.run_recall()
         return self.task.outcomes()
 
@@ -129,11 +135,14 @@ class Rig:
     def run_recall(self) -> None:
         self.network.script.run(script_named_by(self.network.graph, "RECALL_SCRIPT", "recall.cdl"))
 
-    def _inside(self, points: Points) -> Points:
+    def is_inside(self, points: Points) -> np.ndarray:
         height, width = self.right.image.shape[:2]
-        is_inside = (points.x >= 0) & (points.x <= width - 1) & (points.y >= 0) & (points.y <= height - 1)
-        if not is_inside.all():
-            outside = points[~is_inside]
+        return (points.x >= 0) & (points.x <= width - 1) & (points.y >= 0) & (points.y <= height - 1)
+
+    def inside(self, points: Points) -> Points:
+        """The same points, or an error if one lies outside the image."""
+        if len(outside := points[~self.is_inside(points)]):
+            height, width = self.right.image.shape[:2]
             raise PymaeError(
                 f"the point ({outside.x[0]:g}, {outside.y[0]:g}) lies outside the {width}x{height} image"
             )
