@@ -167,10 +167,10 @@ def open_window(shared_viewport, display):
     from pymae.gui.window import opened
 
     @contextmanager
-    def open_window(architecture, script=None, plugins=()):
+    def open_window(architecture, script=None, plugins=(), session=None):
         load, earlier = partial(pymae.load, plugins=plugins), set(dpg.get_windows())
         try:
-            with opened(Session(str(architecture), load, load)) as window:
+            with opened(session or Session(str(architecture), load, load)) as window:
                 window.commands.begin(script)
                 user = User(window)
                 user.move_to(*(side - 1 for side in SCREEN))

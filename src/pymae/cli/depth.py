@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pymae.cli.options import Command, Setup, computes, takes_architecture, writable_file
+from pymae.cli.running import window_size
 from pymae.errors import PymaeError
 from pymae.files import naming_failures
 
@@ -173,6 +174,12 @@ def live(
     finder.require_training()
     follower = Follower(finder, point)
     with StereoVideo(left, right) as video:
+        if size := None if as_csv else window_size():
+            from pymae.gui.live import LiveSession
+            from pymae.gui.window import open_window
+
+            open_window(LiveSession(finder.name, follower, video, Setup({}, ()).load), None, size)
+            return
         for frame, scene in enumerate(video):
             found = follower.see(scene)
             if frame == 0:

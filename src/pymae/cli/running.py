@@ -13,12 +13,8 @@ from pymae.errors import PymaeError
 @takes_architecture
 def open_architecture(architecture: str, script: str | None, setup: Setup) -> None:
     """Open ARCH in a window, and run SCRIPT there. The same as `pymae ARCH`."""
-    from pymae.gui.display import NoWindow, screen_size
-
-    try:
-        size = screen_size()
-    except NoWindow as reason:
-        click.echo(f"note: {reason}, so pymae runs without a window", err=True)
+    size = window_size()
+    if size is None:
         _run(architecture, script, setup)
         return
     from pymae.gui.session import Session
@@ -38,6 +34,17 @@ def open_architecture(architecture: str, script: str | None, setup: Setup) -> No
 def run(architecture: str, script: str | None, output: str | None, setup: Setup) -> None:
     """Run a CDL script, or the one that ARCH names, without a window."""
     _run(architecture, script, setup, output)
+
+
+def window_size() -> tuple[int, int] | None:
+    """None, after a note, if no window can open."""
+    from pymae.gui.display import NoWindow, screen_size
+
+    try:
+        return screen_size()
+    except NoWindow as reason:
+        click.echo(f"note: {reason}, so pymae runs without a window", err=True)
+        return None
 
 
 def _run(architecture: str, script: str | None, setup: Setup, output: str | None = None) -> None:

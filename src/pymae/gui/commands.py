@@ -124,6 +124,8 @@ class Commands:
         """Run the script; an architecture that has none steps until it is stopped."""
 
         def start() -> None:
+            if self._session.resume():
+                return
             script = (
                 read_source(self.script.name) if self.script else default_script(self._session.network.graph)
             )

@@ -75,7 +75,7 @@ class Operator:
             self.target = x, y
             self._worker.submit("Aiming", lambda: session.aim(x, y))
         elif eye == RIGHT:
-            self._worker.submit("Verging", lambda: session.rig.locate([(x, y)]), Kind.PASSING)
+            self._worker.submit("Verging", lambda: session.verge(x, y), Kind.PASSING)
         elif target:
             self.target = None
             self._worker.submit("Learning", lambda: session.teach(*target, x), Kind.PRECIOUS)
@@ -117,7 +117,7 @@ class Operator:
         dpg.configure_item(
             self._pixels, label="disparity (px)" if fixation and truth is None else "error (px)"
         )
-        dpg.set_value(self.verdict, _describe_fixation(vergence))
+        dpg.set_value(self.verdict, vergence.verdict or _describe_fixation(vergence))
 
 
 def _describe_memory(snapshot: Snapshot, vergence: Vergence) -> str:

@@ -8,7 +8,7 @@ from pymae.engine.archive import is_archive
 from pymae.engine.inspection import Neuron, inspect_neuron
 from pymae.engine.network import Network
 from pymae.graph.model import Graph
-from pymae.gui.snapshot import Snapshot, take_sights, take_vergence
+from pymae.gui.snapshot import Snapshot, Vergence, take_sights, take_vergence
 from pymae.gui.worker import Worker
 from pymae.language.sources import find_architecture
 from pymae.loading import build
@@ -100,6 +100,13 @@ class Session:
         self.rig.look_at(x, y)
         self._forget_fixations()
 
+    def verge(self, x: int, y: int) -> None:
+        self.rig.locate([(x, y)])
+
+    def resume(self) -> bool:
+        """Go on with work of the session's own, in place of a script. False if it has none."""
+        return False
+
     def teach(self, x: int, y: int, left_x: int) -> None:
         assert self.lessons
         self.lessons.teach([(x, y, left_x)])
@@ -166,10 +173,13 @@ class Session:
             take_sights(network, self.watched, last.sights if is_same else {}),
             network.is_trained,
             self._is_unsaved,
-            take_vergence(self.lessons, last.vergence) if self.lessons else None,
+            self._vergence(self.lessons, last.vergence) if self.lessons else None,
             # Copying a neuron's whole table is too slow to do between all steps.
             self._neuron() if is_resting or not is_same else last.neuron,
         )
+
+    def _vergence(self, lessons: Lessons, before: Vergence | None) -> Vergence:
+        return take_vergence(lessons, before)
 
     def _neuron(self) -> Neuron | None:
         asked = self.inspected

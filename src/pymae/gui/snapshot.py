@@ -33,6 +33,8 @@ class Vergence:
     lesson_count: int
     has_demonstration: bool
     has_other_training: bool
+    verdict: str = ""
+    """Shown in place of the usual words about the fixation."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,7 +73,7 @@ def draw_points(scene: Scene, seed: int, count: int = POINT_COUNT, avoiding: Poi
 def seen_by_both(truth: np.ndarray) -> np.ndarray:
     """The right view's pixels that nothing hides from the left eye, and that are clear of both frames."""
     height, width = truth.shape
-    y, x = np.indices(truth.shape, sparse=True)
+    y, x = np.ogrid[:height, :width]
     left_x = x + truth
     # A nearer surface further left covers everything that it overtakes on the way to the left view.
     is_hidden = np.fmax.accumulate(left_x, axis=1) > left_x + 0.5
