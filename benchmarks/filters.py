@@ -61,6 +61,16 @@ CASES = [
         "biological_gabor_filter(64, 1, 1, 1, 0.5, 0, 0, MAP_PLAN, 2, KERNEL_2D)",
         *(1, FLOAT, SIDE, lambda a: cv2.filter2D(a, -1, GABOR)),
     ),
+    (
+        "biological_gabor_filter(64, 1, 1, 1, 0.5, 0, 0, MAP_LOG_POLAR, 2, KERNEL_2D)",
+        *(
+            1,
+            FLOAT,
+            60,
+            lambda a: cv2.warpPolar(cv2.filter2D(a, -1, GABOR), (60, 60), HALF, SIDE / 2, LOG_POLAR),
+        ),
+    ),
+    ("log_polar_filter(2)", 1, COLOUR, 64, lambda a: cv2.warpPolar(a, (64, 64), HALF, SIDE / 2, LOG_POLAR)),
     ("threshold(128)", 1, FLOAT, SIDE, lambda a: cv2.threshold(a, 128, 255, cv2.THRESH_BINARY)),
     ("add_filter()", 2, FLOAT, SIDE, cv2.add),
     ("absolute_difference()", 2, FLOAT, SIDE, cv2.absdiff),
@@ -89,12 +99,13 @@ def network_for(call, sources, cell_type, side):
 
 def main():
     cv2.setNumThreads(1)
-    print(f"{f'{SIDE}x{SIDE} source':<42}{'pymae µs':>10}{'OpenCV µs':>11}{'ratio':>7}")
+    print(f"{f'{SIDE}x{SIDE} source':<42}{'target':>6}{'pymae µs':>10}{'OpenCV µs':>11}{'ratio':>7}")
     for call, sources, cell_type, side, peer in CASES:
         ours = microseconds(network_for(call, sources, cell_type, side).run_filters)
         images = [IMAGES[cell_type].copy() for _ in range(sources)]
         theirs = microseconds(lambda peer=peer, images=images: peer(*images))
-        print(f"{call.partition('(')[0]:<25}{cell_type:<17}{ours:>10.0f}{theirs:>11.0f}{ours / theirs:>7.1f}")
+        name = call.partition("(")[0]
+        print(f"{name:<25}{cell_type:<17}{side:>6}{ours:>10.0f}{theirs:>11.0f}{ours / theirs:>7.1f}")
 
 
 if __name__ == "__main__":

@@ -112,3 +112,13 @@ def test_a_disparity_map_prefers_the_minimum_that_neighbours_share(network):
 def test_misuse_is_named(filtered, noise, call, count, message):
     with pytest.raises(SourceError, match=message):
         filtered(call, *[noise(dtype=np.float32)] * count)
+
+
+def test_a_sum_may_include_its_own_target(network):
+    net = network(
+        "input step[2][1] with greyscale outputs; neuronlayer total[2][1] with greyscale outputs;"
+        "filter step, step, total with add_filter() producing total;"
+    )
+    net["step"], net["total"] = 1, 10
+    net.execute("forward filters;")
+    assert_array_equal(net["total"], [[12, 12]])

@@ -7,6 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from pymae import SourceError
 from pymae.engine.log_polar import log_polar_offsets
+from pymae.library.common import correlate
+from pymae.library.sampling import Sampler
 
 FLOAT = "greyscale_float"
 
@@ -157,3 +159,12 @@ def test_simple_cells(filtered, noise, by_loop, weighed):
 def test_misuse_is_named(filtered, noise, call, message):
     with pytest.raises(SourceError, match=message):
         filtered(call, noise(dtype=np.float32))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_responses_at_a_few_points_are_those_of_the_whole_image(seed):
+    random = np.random.default_rng(seed)
+    image = random.random(random.integers(20, 40, 2), np.float32)
+    kernel = random.normal(size=2 * random.integers(0, 9, 2) + 1).astype(np.float32)
+    sampler = Sampler(image.shape, *random.integers(-3, 42, (2, 5, 6)))
+    assert_allclose(sampler.of_correlation(image, kernel), sampler(correlate(image, kernel)), atol=1e-4)

@@ -11,7 +11,7 @@ from pymae.errors import PymaeError
 from pymae.graph.model import CellType
 from pymae.graph.predefined import CONSTANTS
 from pymae.library.cellwise import energy, quotient
-from pymae.library.common import FLOAT, NUMBERS, Shape, cached, store
+from pymae.library.common import FLOAT, NUMBERS, Shape, cached, result_array, store
 from pymae.library.sampling import Sampler, at_target_size, nearest_points
 from pymae.registry import decorators as register
 from pymae.registry.catalogue import define
@@ -45,11 +45,13 @@ def rectified_difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 @register.filter(same_size=True)
-def absolute_difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def absolute_difference(first: np.ndarray, second: np.ndarray, context: Context) -> np.ndarray:
     """The size of the difference. For two grey layers, this is MAE's `minus_filter`."""
-    difference = np.maximum(first, second)
-    difference -= np.minimum(first, second)
-    return difference
+    import cv2
+
+    if first.dtype != second.dtype or first.ndim != 2 or second.ndim != 2:
+        return np.maximum(first, second) - np.minimum(first, second)
+    return cv2.absdiff(first, second, result_array(context, first.dtype))
 
 
 @register.filter(
@@ -85,9 +87,9 @@ define(
 
 
 @register.filter(same_size=True)
-def tf_tn_filter(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def tf_tn_filter(first: np.ndarray, second: np.ndarray, context: Context) -> np.ndarray:
     """The size of the difference between `first` and the mirror image of `second`."""
-    return absolute_difference(first, second[:, ::-1])
+    return absolute_difference(first, second[:, ::-1], context)
 
 
 @register.filter(same_size=True, source_types=NUMBERS, target_types=NUMBERS)

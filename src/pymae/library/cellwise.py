@@ -9,7 +9,16 @@ from pymae.engine.context import Context
 from pymae.engine.layers import Layer
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType
-from pymae.library.common import COLOURS, FLOAT, NOT_COLOUR, NUMBERS, intensity, store, store_rounded
+from pymae.library.common import (
+    COLOURS,
+    FLOAT,
+    NOT_COLOUR,
+    NUMBERS,
+    intensity,
+    result_array,
+    store,
+    store_rounded,
+)
 from pymae.library.smoothing import local_mean
 from pymae.registry import decorators as register
 
@@ -32,9 +41,13 @@ def blue_mask_filter(source: Layer) -> np.ndarray:
 
 
 @register.filter(same_size=True)
-def threshold(source: Layer, level: float = 128) -> np.ndarray:
+def threshold(source: Layer, level: float = 128, *, context: Context) -> np.ndarray:
     """On where the source is above `level`."""
-    return (intensity(source) > level) * np.uint8(ON)
+    import cv2
+
+    return cv2.threshold(intensity(source), level, ON, cv2.THRESH_BINARY, result_array(context, np.float32))[
+        1
+    ]
 
 
 @register.filter(same_size=True)
@@ -63,8 +76,12 @@ def equalize_histogram(source: Layer) -> np.ndarray:
 
 @register.filter(name="robot_sum_filter", same_size=True, source_types=NOT_COLOUR, target_types=NUMBERS)
 @register.filter(same_size=True, source_types=NOT_COLOUR, target_types=NUMBERS)
-def add_filter(first: np.ndarray, *others: np.ndarray) -> np.ndarray:
-    return sum(others, first.astype(np.int32) if first.dtype == np.uint8 else first)
+def add_filter(first: np.ndarray, *others: np.ndarray, context: Context) -> np.ndarray:
+    is_float = any(source.dtype.kind == "f" for source in (first, *others))
+    total = result_array(context, np.float32 if is_float else np.int32)
+    for source in others:
+        first = np.add(first, source, total, dtype=total.dtype)
+    return first
 
 
 @register.filter(name="robot_complex_cell", same_size=True, source_types=NUMBERS, target_types=NUMBERS)
@@ -74,8 +91,8 @@ def sum_square_outputs(first: np.ndarray, *others: np.ndarray) -> np.ndarray:
 
 
 @register.filter(same_size=True, source_types=NUMBERS, target_types=FLOAT)
-def divide_outputs(dividend: np.ndarray, divisor: np.ndarray) -> np.ndarray:
-    return quotient(dividend, divisor)
+def divide_outputs(dividend: np.ndarray, divisor: np.ndarray, context: Context) -> np.ndarray:
+    return quotient(dividend, divisor, result_array(context, np.float32))
 
 
 @register.filter(name="ti_filter", same_size=True)
@@ -113,7 +130,7 @@ def max_association_filter(*layers_then_labels: object, context: Context) -> np.
 def max_average_association_filter(*layers_then_labels: object, context: Context) -> np.ndarray:
     """The same after a blur, whose size and sigma follow the labels."""
     *labels, size, sigma = _numbers_after_sources(layers_then_labels, 2, context)
-    means = (local_mean(intensity(source), int(size), sigma, context) for source in context.sources)
+    means = (local_mean(intensity(source), int(size), sigma) for source in context.sources)
     return _label_of_largest(means, labels)
 
 
@@ -149,12 +166,12 @@ def energy(parts: Iterable[np.ndarray]) -> np.ndarray:
     return total
 
 
-def quotient(dividend: np.ndarray, divisor: np.ndarray) -> np.ndarray:
+def quotient(dividend: np.ndarray, divisor: np.ndarray, into: np.ndarray | None = None) -> np.ndarray:
     """Dividing by 0 gives the largest float, with the dividend's sign."""
-    with np.errstate(all="ignore"):
-        result = np.divide(dividend, divisor, dtype=np.float32)
-    largest = float(np.finfo(np.float32).max)
-    return result if np.isfinite(result).all() else np.nan_to_num(result, nan=largest)
+    faults: list[str] = []
+    with np.errstate(all="call", under="ignore", call=lambda fault, _: faults.append(fault)):
+        result = np.divide(dividend, divisor, into, dtype=np.float32)
+    return np.nan_to_num(result, copy=False, nan=float(np.finfo(np.float32).max)) if faults else result
 
 
 def _require_one_type(first: Layer, second: Layer) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from pymae.engine.cells import convert_cells, to_values
 from pymae.engine.context import Context
@@ -40,6 +41,13 @@ def store(target: Layer, cells: np.ndarray, cell_type: CellType) -> None:
         target.cells[...] = convert_cells(cells, cell_type, target.type)
 
 
+def result_array(context: Context, dtype: DTypeLike, types: tuple[CellType, ...] = NUMBERS) -> np.ndarray:
+    """Where to compute a result: if possible in a target of these `types`, which spares a copy."""
+    target = context.target
+    is_direct = target.type in types and target.cells.dtype == dtype
+    return target.cells if is_direct and target not in context.sources else np.empty(target.shape, dtype)
+
+
 def intensity(layer: Layer) -> np.ndarray:
     """The cells as floats; for colours, the mean of the channels."""
     return convert_cells(layer.cells, layer.type, CellType.FLOAT)
@@ -52,12 +60,14 @@ def channels(cells: np.ndarray, cell_type: CellType) -> np.ndarray:
 
 def store_rounded(target: Layer, filtered: np.ndarray) -> None:
     """Paint a result that is shaped like `channels`, and may be overwritten."""
-    is_colour = filtered.ndim == 3
-    if filtered.dtype.kind == "f" and (is_colour or target.type is not CellType.FLOAT):
-        filtered += 0.5
-    if is_colour:
-        store(target, filtered.astype(np.uint8, copy=False).view(np.int32)[..., 0], CellType.COLOUR)
+    import cv2
+
+    if filtered.ndim == 3:
+        rounded = cv2.convertScaleAbs(filtered) if filtered.dtype.kind == "f" else filtered
+        store(target, rounded.view(np.int32)[..., 0], CellType.COLOUR)
     else:
+        if target.type is not CellType.FLOAT:
+            filtered += 0.5
         store(target, filtered, CellType.FLOAT)
 
 

@@ -111,7 +111,7 @@ def _responses(source: Layer, kernel: np.ndarray, placing: _Placing, context: Co
     x, y = gaze_centre(source, context)
     if _is(placing.mapping, "MAP_LOG_POLAR", otherwise="MAP_PLAN"):
         sampler = log_polar_sampler(source, (x + placing.shift, y), placing.log_factor, context, leftward)
-        return sampler(correlate(image, kernel))
+        return sampler.of_correlation(image, kernel)
     if not placing.planar_follows_gaze and source.shape == target.shape:
         return correlate(image, kernel)
     # A field whose centre is off the image still sees the part that overlaps it.
@@ -122,9 +122,9 @@ def _responses(source: Layer, kernel: np.ndarray, placing: _Placing, context: Co
         u = u - np.trunc(intensity(leftward))[::-1] if leftward else u
     else:
         u, v = grid(target.shape)
-    padded = correlate(np.pad(image, rim), kernel)
+    padded = np.pad(image, rim)
     shape: Shape = padded.shape[0], padded.shape[1]
-    return Sampler(shape, u + rim, v + rim)(padded)
+    return Sampler(shape, u + rim, v + rim).of_correlation(padded, kernel)
 
 
 def _kernel_and_dead_zone(tuning: _Tuning, image_width: int) -> tuple[np.ndarray, float, float]:

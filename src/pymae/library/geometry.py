@@ -7,7 +7,7 @@ import numpy as np
 from pymae.engine.context import Context
 from pymae.engine.layers import Input, Layer
 from pymae.errors import PymaeError
-from pymae.library.common import Shape, cached, channels, require_positive, store, store_rounded
+from pymae.library.common import Shape, cached, channels, require_positive, result_array, store, store_rounded
 from pymae.library.sampling import Sampler, gaze_centre, grid, log_polar_sampler
 from pymae.registry import decorators as register
 
@@ -119,7 +119,8 @@ def _map_about(source: Layer, looking: Layer | None, log_factor: float, context:
 
 def _resample(source: Layer, context: Context, make: Callable[..., Sampler], *arguments: Hashable) -> None:
     sampler = cached(context, make, source.shape, context.target.shape, *arguments)
-    store(context.target, sampler(source.cells), source.type)
+    spare = result_array(context, source.cells.dtype, (source.type,))
+    store(context.target, sampler(source.cells, spare), source.type)
 
 
 def _offset(source: Shape, target: Shape, left: float, bottom: float) -> Sampler:

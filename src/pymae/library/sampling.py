@@ -6,9 +6,11 @@ from pymae.engine.context import Context
 from pymae.engine.gaze import gaze_in_window
 from pymae.engine.layers import Input, Layer
 from pymae.engine.log_polar import log_polar_offsets
-from pymae.library.common import Shape, cached, intensity
+from pymae.library.common import Shape, cached, correlate, intensity
 
 _FAR_OUTSIDE = 2**30
+# OpenCV filters a whole image by Fourier transform, at about this cost whatever the kernel.
+_PRODUCTS_PER_FILTERED_CELL = 30
 
 
 class Sampler:
@@ -20,13 +22,37 @@ class Sampler:
     def __init__(self, source: Shape, x: np.ndarray, y: np.ndarray) -> None:
         height, width = source
         x, y = (np.nan_to_num(at, nan=-1).clip(-1, _FAR_OUTSIDE).astype(np.intp) for at in (x, y))
+        rows = height - 1 - y[::-1]
+        self._window = None
+        if x.ndim == 1 and rows.shape[1:] == (1,) and _is_run(x, width) and _is_run(rows[:, 0], height):
+            self._window = np.s_[rows[0, 0] : rows[-1, 0] + 1, x[0] : x[-1] + 1]
+            return
         self._index = np.ascontiguousarray(((height - 1 - y) * width + x)[::-1])
         self._outside = np.flatnonzero((((x < 0) | (x >= width)) | ((y < 0) | (y >= height)))[::-1])
 
-    def __call__(self, cells: np.ndarray) -> np.ndarray:
-        picked = cells.take(self._index, mode="clip")
+    def __call__(self, cells: np.ndarray, spare: np.ndarray | None = None) -> np.ndarray:
+        """The result may be a view of `cells`, or the `spare` array."""
+        if self._window:
+            return cells[self._window]
+        picked = cells.take(self._index, out=spare, mode="clip")
         picked.ravel()[self._outside] = 0
         return picked
+
+    def of_correlation(self, image: np.ndarray, upward_kernel: np.ndarray) -> np.ndarray:
+        """Samples of `correlate(image, upward_kernel)`. If they are few, only they are computed."""
+        if self._window or self._index.size * upward_kernel.size > _PRODUCTS_PER_FILTERED_CELL * image.size:
+            return self(correlate(image, upward_kernel))
+        from pymae.library.sparse_correlation import correlate_at
+
+        weights = np.ascontiguousarray(upward_kernel[::-1], np.float32)
+        responses = correlate_at(image, weights, self._index.ravel().clip(0, image.size - 1))
+        responses[self._outside] = 0
+        return responses.reshape(self._index.shape)
+
+
+def _is_run(places: np.ndarray, size: int) -> bool:
+    """Whether the places follow one another inside 0..size - 1, so that a slice picks them."""
+    return bool(places[0] >= 0 and places[-1] < size and (np.diff(places) == 1).all())
 
 
 def grid(shape: Shape) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Filters that weigh each cell's neighbourhood: blurs, edges, free kernels and lighting."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -30,7 +31,7 @@ MAE_GAUSSIAN_GAIN = 0.4023594
 @register.filter
 def gaussian_filter(source: Layer, size: int, sigma: float, context: Context) -> None:
     """MAE's blur, which also darkens. Cells outside count as 0."""
-    weights = cached(context, _gaussian, size, sigma)
+    weights = _gaussian(size, sigma)
     picture = _picture(source, context)
     # With a fresh array for each result, a large grey layer spends most of its time on page faults.
     result = cached(context, np.empty, picture.shape, np.float32)
@@ -39,7 +40,7 @@ def gaussian_filter(source: Layer, size: int, sigma: float, context: Context) ->
 
 @register.filter
 def robot_gaussian_filter(source: Layer, size: int, sigma: float, context: Context) -> None:
-    store_rounded(context.target, local_mean(_picture(source, context), size, sigma, context))
+    store_rounded(context.target, local_mean(_picture(source, context), size, sigma))
 
 
 @register.filter(same_size=True)
@@ -49,10 +50,10 @@ def blur(source: Layer, sigma: float, context: Context) -> None:
 
 
 @register.filter(same_size=True, target_types=FLOAT)
-def difference_of_gaussians(source: Layer, centre: float, surround: float, context: Context) -> np.ndarray:
+def difference_of_gaussians(source: Layer, centre: float, surround: float) -> np.ndarray:
     """The blur whose sigma is `centre`, less the one whose sigma is `surround`."""
     image = intensity(source)
-    narrow, wide = (local_mean(image, _size_for(sigma), sigma, context) for sigma in (centre, surround))
+    narrow, wide = (local_mean(image, _size_for(sigma), sigma) for sigma in (centre, surround))
     return narrow - wide
 
 
@@ -98,11 +99,11 @@ def robot_reflectance_filter(source: Layer, illuminance: Layer) -> np.ndarray:
     return np.divide(image, light, out=(image != 0).astype(np.float32), where=light != 0)
 
 
-def local_mean(image: np.ndarray, size: int, sigma: float, context: Context) -> np.ndarray:
+def local_mean(image: np.ndarray, size: int, sigma: float) -> np.ndarray:
     """The Gaussian-weighted mean of those cells of each neighbourhood that lie inside the image."""
-    weights = cached(context, _gaussian, size, sigma)
+    weights = _gaussian(size, sigma)
     blurred = _separable(image, weights, weights)
-    up, across = _border_gains(image.shape[:2], weights)
+    up, across = _border_gains(image.shape[:2], size, sigma)
     rim = size // 2
     for lines, gains in ((blurred, up), (blurred.swapaxes(0, 1), across)):
         for border in (slice(rim), slice(max(rim, len(lines) - rim), None)):
@@ -110,8 +111,9 @@ def local_mean(image: np.ndarray, size: int, sigma: float, context: Context) -> 
     return blurred
 
 
-def _border_gains(shape: Shape, weights: np.ndarray) -> list[np.ndarray]:
-    rim = len(weights) // 2
+@lru_cache(maxsize=64)
+def _border_gains(shape: Shape, size: int, sigma: float) -> list[np.ndarray]:
+    weights, rim = _gaussian(size, sigma), size // 2
     return [1 / np.convolve(np.ones(length, np.float32), weights)[rim : rim + length] for length in shape]
 
 
@@ -124,6 +126,7 @@ def _size_for(sigma: float) -> int:
     return 2 * math.ceil(3 * sigma) + 1
 
 
+@lru_cache(maxsize=64)
 def _gaussian(size: int, sigma: float) -> np.ndarray:
     require_positive(sigma=sigma)
     weights = np.exp(-0.5 * (kernel_steps(size) / sigma) ** 2)
