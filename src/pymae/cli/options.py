@@ -86,3 +86,26 @@ def writable_file(_context: click.Context, _option: click.Parameter, path: str |
     if path is not None and not Path(path).parent.is_dir():
         raise PymaeError(f"{path}: cannot write it: the folder {Path(path).parent} does not exist")
     return path
+
+
+def takes_workers(command: Command) -> Command:
+    """Add --workers and --cluster, and hand the command its `workers`."""
+
+    @click.option(
+        "--workers",
+        "count",
+        type=click.IntRange(1, 1024),
+        metavar="N",
+        help="Use N processes; results do not depend on it.  [default: one for each core]",
+    )
+    @click.option("--cluster", metavar="ADDRESS", help="Use the Dask cluster whose scheduler is there.")
+    @functools.wraps(command)
+    def with_workers(count: int | None, cluster: str | None, **rest: Any) -> Any:
+        from pymae.evolution import Workers
+
+        if count and cluster is not None:
+            raise click.UsageError("a cluster has its own workers: give --workers or --cluster")
+        with Workers(count, cluster) as workers:
+            return command(workers=workers, **rest)
+
+    return with_workers
