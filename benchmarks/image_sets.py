@@ -57,7 +57,7 @@ def grey_patches(random: Random) -> Classes:
 
 
 def altered_faces(random: Random) -> Classes:
-    """Each class is one photograph of a face, altered. That is easier than other photographs of one person."""
+    """Each class is one photograph of a face, altered. That is easier than several of one person."""
     faces = [cv2.resize(face * 255, (50, 50)) for face in data.lfw_subset()[:60]]
     return [[view(random, face, (25, 25), (40, 40), 5, 15, 1.2) for _ in range(15)] for face in faces]
 

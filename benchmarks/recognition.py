@@ -54,7 +54,7 @@ def measure(name: str, *commands: list[object]) -> None:
 )
 @click.option("--threads", default=2)
 def large(folder: Path, contenders: tuple[str, ...], on_test_set: bool, threads: int) -> None:
-    """Fit and score as whole commands. A contender is an architecture, `small`, `wisard` or `quick-wisard`."""
+    """Time whole commands. A contender is an architecture, `small`, `wisard` or `quick-wisard`."""
     print(f"{'':<16}{'accuracy':>9}{'CPU s':>7}{'wall s':>8}{'GiB':>6}{'majority':>10}{'ECE':>7}")
     with tempfile.TemporaryDirectory() as scratch:
         train, test, model = folder / TRAIN, folder / TEST, Path(scratch, "model.pymae")
