@@ -1,3 +1,17 @@
-from pymae.cli import main
+"""Where the `pymae` program starts."""
 
-main(prog_name="pymae")
+import atexit
+import gc
+
+
+def run() -> None:
+    # Imports make many objects and no garbage: looking for some took a quarter of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    from pymae.cli import main
+
+    main(prog_name="pymae")
+
+
+if __name__ == "__main__":
+    run()

@@ -1,8 +1,10 @@
 """Where plug-ins come from, and which one wins."""
 
+import gc
 import os
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import pytest
@@ -79,3 +81,14 @@ def test_an_installed_plugin_loads_unasked(tmp_path, monkeypatch, module, status
     command = [sys.executable, "-m", "pymae", "run", "net.nadl", "say.cdl"]
     done = subprocess.run(command, env=os.environ | {"PYTHONPATH": "site"}, capture_output=True, text=True)
     assert (done.returncode, done.stdout + done.stderr) == (status, said)
+
+
+def test_a_dropped_large_network_is_freed_before_the_next_is_built(tmp_path):
+    (tmp_path / "wide.nadl").write_text("neuronlayer wide[5000][4000] with greyscale outputs;")
+    gc.disable()
+    try:
+        dropped = weakref.ref(pymae.load(tmp_path / "wide.nadl"))
+        pymae.load("arch1")
+        assert dropped() is None
+    finally:
+        gc.enable()
