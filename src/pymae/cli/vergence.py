@@ -31,7 +31,7 @@ def vergence() -> None:
     """Turn two eyes onto one point."""
 
 
-def _takes_scene(command: Command) -> Command:
+def takes_scene(command: Command) -> Command:
     """Add the options that name a pair, and hand the command its `scene` and `clicks`."""
 
     @click.option("--left", metavar="IMAGE", help="Your own pair, in place of the bundled scene.")
@@ -82,7 +82,7 @@ def _takes_scene(command: Command) -> Command:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, and draw only if --plot is given.")
 @computes
 @takes_architecture
-@_takes_scene
+@takes_scene
 def study(
     architectures: tuple[str, ...],
     seeds: int,
@@ -167,7 +167,7 @@ def world(folder: str, pose: int | None) -> None:
 )
 @computes
 @takes_architecture
-@_takes_scene
+@takes_scene
 def train(architecture: str, output: str, setup: Setup, scene: "Scene", clicks: "Points | None") -> None:
     """Train on 24 random points of a scene, or on your clicks, and save the network."""
     from pymae.cli.terminal import terminal

@@ -35,7 +35,7 @@ def run_study(
     """Points come from the scene's truth and each network's seed, or from a random halving of `clicks`."""
     study = Study(name)
     for network in networks:
-        known, unknown = _split(scene, clicks, network.seed)
+        known, unknown = split_points(scene, clicks, network.seed)
         rig = Rig(network)
         rig.show(scene)
         rig.train(known.as_clicked() if clicks is None else known)
@@ -54,7 +54,7 @@ def shuffle_outputs(network: "Network") -> None:
         population.memory.restore(arrays | {"values": shuffled})
 
 
-def _split(scene: Scene, clicks: Points | None, seed: int) -> tuple[Points, Points]:
+def split_points(scene: Scene, clicks: Points | None, seed: int) -> tuple[Points, Points]:
     if clicks is None:
         known = draw_points(scene, seed)
         return known, draw_points(scene, seed, avoiding=known)
