@@ -1,0 +1,1 @@
+"""Drivers that see only images, evolved as in Hansen and Ebner (2016)."""

@@ -1,0 +1,84 @@
+"""A driver, and its file."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from deap.gp import PrimitiveTree
+
+from pymae.driving.language import grammar
+from pymae.driving.simulator import Camera
+from pymae.driving.tracks import DEFAULT_TRACK
+from pymae.errors import PymaeError, did_you_mean
+from pymae.files import PathLike, read_text, replacing
+
+FORMAT = 1
+BEST_DRIVER = "driver.json"  # In a folder of runs.
+SIDES = (6, 1024)  # The least and the most pixels, across or down.
+FASTEST = 100
+
+_BUNDLED = Path(__file__).parent / "drivers"
+_LONGEST_FILE = 200_000
+_DEEPEST = 100
+_MOST_NODES = 2_000
+
+
+@dataclass(frozen=True)
+class Driver:
+    steering: PrimitiveTree
+    speed: PrimitiveTree
+    camera: Camera = field(default_factory=Camera)
+    top_speed: float = 30.0  # The metres a second that the second tree asks for with 1.
+    steering_rate: float = 2.0  # The most that the steering changes in a step. It runs from -1 to 1.
+    track: str = DEFAULT_TRACK  # Where it was evolved.
+
+    def save(self, path: PathLike) -> None:
+        stored = {"format": FORMAT, "steering": str(self.steering), "speed": str(self.speed)}
+        stored |= self.camera._asdict()
+        stored |= {"top_speed": self.top_speed, "steering_rate": self.steering_rate, "track": self.track}
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(stored, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def load_driver(name: PathLike) -> Driver:
+    """A driver's file, the best driver of a folder of runs, or a bundled driver."""
+    path, bundled = Path(name), {file.stem: file for file in _BUNDLED.glob("*.json")}
+    if (path / BEST_DRIVER).is_file():
+        path /= BEST_DRIVER
+    elif str(name) in bundled and not path.is_file():
+        path = bundled[str(name)]
+    elif path.is_dir():
+        raise PymaeError(f"{name}: this folder has no {BEST_DRIVER}; `pymae drive evolve` writes one")
+    elif not path.exists():
+        raise PymaeError(f"{name}: no such file, folder or bundled driver{did_you_mean(str(name), bundled)}")
+    text = read_text(path, _LONGEST_FILE)
+    try:
+        return _from_stored(json.loads(text))
+    except json.JSONDecodeError as error:
+        raise PymaeError(f"{path}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}") from None
+    except (PymaeError, RecursionError, ValueError) as error:
+        raise PymaeError(f"{path}: {error}") from None
+
+
+def _from_stored(stored: Any) -> Driver:
+    if not isinstance(stored, dict) or not {"format", "steering", "speed"} <= stored.keys():
+        raise PymaeError("this is no driver: it needs a 'format', a 'steering' and a 'speed'")
+    if stored["format"] != FORMAT:
+        raise PymaeError(f"it has format {stored['format']!r}, and this pymae reads format {FORMAT}")
+
+    def number(key: str, low: float, high: float) -> float:
+        value = stored.get(key)
+        if type(value) not in (int, float) or not low <= value <= high or (key in ("width", "height") and value % 1):
+            raise PymaeError(f"'{key}' must be a number from {low:g} to {high:g}, not {json.dumps(value)}")
+        return float(value)
+
+    for key in ("steering", "speed", "track"):
+        if not isinstance(stored.get(key), str):
+            raise PymaeError(f"'{key}' must be text")
+    steering, speed = grammar().parse([stored["steering"], stored["speed"]])
+    if any(len(tree) > _MOST_NODES or tree.height >= _DEEPEST for tree in (steering, speed)):
+        raise PymaeError(f"a tree is past the limit of {_MOST_NODES:,} nodes, or of {_DEEPEST} levels")
+    camera = Camera(int(number("width", *SIDES)), int(number("height", *SIDES)), number("depth_range", 1, 10_000))
+    controls = number("top_speed", 1, FASTEST), number("steering_rate", 0.001, 2)
+    return Driver(steering, speed, camera, *controls, stored["track"])
