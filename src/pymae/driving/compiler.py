@@ -81,13 +81,19 @@ class _Graph:
         return self.node(axis, image, self.node(extreme, image)) if isinstance(image, _Image) else 0.0
 
     def invert(self, image: Value) -> Value:
-        return self.node(op.SUBTRACT_FROM, image, self.node(op.HIGHEST, image)) if isinstance(image, _Image) else 0.0
+        return (
+            self.node(op.SUBTRACT_FROM, image, self.node(op.HIGHEST, image))
+            if isinstance(image, _Image)
+            else 0.0
+        )
 
     def above_mean(self, image: Value) -> Value:
         return self.node(op.BINARY, image, self.node(op.MEAN, image)) if isinstance(image, _Image) else 0.0
 
     def above_blur(self, image: Value) -> Value:
-        return self.node(op.EXCEEDS, image, self.gauss(_LOCAL_BLUR, image)) if isinstance(image, _Image) else 0.0
+        return (
+            self.node(op.EXCEEDS, image, self.gauss(_LOCAL_BLUR, image)) if isinstance(image, _Image) else 0.0
+        )
 
     def gauss(self, size: Value, image: Value) -> Value:
         return self.summary(image, size, operation=op.GAUSS)

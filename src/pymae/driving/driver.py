@@ -67,11 +67,11 @@ def _from_stored(stored: Any) -> Driver:
     if stored["format"] != FORMAT:
         raise PymaeError(f"it has format {stored['format']!r}, and this pymae reads format {FORMAT}")
 
-    def number(key: str, low: float, high: float) -> float:
-        value = stored.get(key)
-        if type(value) not in (int, float) or not low <= value <= high or (key in ("width", "height") and value % 1):
-            raise PymaeError(f"'{key}' must be a number from {low:g} to {high:g}, not {json.dumps(value)}")
-        return float(value)
+    def number(key: str, low: float, high: float, kind: str = "number") -> Any:
+        value: Any = stored.get(key)
+        if type(value) not in (int, float) or not low <= value <= high or (kind != "number" and value % 1):
+            raise PymaeError(f"'{key}' must be a {kind} from {low:g} to {high:g}, not {json.dumps(value)}")
+        return float(value) if kind == "number" else int(value)
 
     for key in ("steering", "speed", "track"):
         if not isinstance(stored.get(key), str):
@@ -79,6 +79,7 @@ def _from_stored(stored: Any) -> Driver:
     steering, speed = grammar().parse([stored["steering"], stored["speed"]])
     if any(len(tree) > _MOST_NODES or tree.height >= _DEEPEST for tree in (steering, speed)):
         raise PymaeError(f"a tree is past the limit of {_MOST_NODES:,} nodes, or of {_DEEPEST} levels")
-    camera = Camera(int(number("width", *SIDES)), int(number("height", *SIDES)), number("depth_range", 1, 10_000))
+    width, height = (number(key, *SIDES, "whole number") for key in ("width", "height"))
+    camera = Camera(width, height, number("depth_range", 1, 10_000))
     controls = number("top_speed", 1, FASTEST), number("steering_rate", 0.001, 2)
     return Driver(steering, speed, camera, *controls, stored["track"])

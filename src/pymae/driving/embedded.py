@@ -75,7 +75,9 @@ class Embedded:
     def view(self) -> View:
         camera, is_on_road = self._camera, abs(self._car.offset) < self._road.half_width
         planes = new_planes(BLUE + 2, camera.width * camera.height)
-        render(self._stage, camera, self._car, self._piece, is_on_road, True, self._columns, (planes, planes[-1]))
+        render(
+            self._stage, camera, self._car, self._piece, is_on_road, True, self._columns, (planes, planes[-1])
+        )
         images = as_images(planes, camera)
         return View(images[:-1].transpose(1, 2, 0), images[-1], self._motion.copy())
 

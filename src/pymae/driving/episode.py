@@ -75,7 +75,9 @@ def drive(
         jerk=tally.steering_changes / tally.steps,
         steered_left=tally.steering_range[1] > _STRAIGHT,
         steered_right=tally.steering_range[0] < -_STRAIGHT,
-        is_constant=any(high - low < _CONSTANT for low, high in (tally.first_output_range, tally.second_output_range)),
+        is_constant=any(
+            high - low < _CONSTANT for low, high in (tally.first_output_range, tally.second_output_range)
+        ),
     )
 
 

@@ -30,7 +30,9 @@ def read_segments(path: Path) -> tuple[float, list[Segment]]:
     main = _parse(path).find("section[@name='Main Track']")
     # Version 4 of the format has the first name, version 3 the second.
     names = ("Track Segments", "segments")
-    sections = [] if main is None else [s for n in names for s in main.findall(f"section[@name='{n}']/section")]
+    sections = (
+        [] if main is None else [s for n in names for s in main.findall(f"section[@name='{n}']/section")]
+    )
     if main is None or not sections:
         raise PymaeError(f"{path}: this is no TORCS track: it has no 'Main Track' with segments")
     step_length = _number(path, main, "profil steps length", 0)
@@ -41,7 +43,9 @@ def read_segments(path: Path) -> tuple[float, list[Segment]]:
             raise PymaeError(f"{path}: the track has more than the limit of {_MOST_SEGMENTS:,} segments")
     length, turning = np.abs(segments).sum(axis=0)
     if length > _LONGEST_TRACK or turning > _MOST_TURNING:
-        raise PymaeError(f"{path}: the track is past the limit of 100 km, or of {_MOST_TURNING:,} radians of bends")
+        raise PymaeError(
+            f"{path}: the track is past the limit of 100 km, or of {_MOST_TURNING:,} radians of bends"
+        )
     return _number(path, main, "width", 15), segments
 
 
@@ -86,7 +90,9 @@ def _segments(path: Path, section: Element, step_length: float) -> list[Segment]
     if kind == "str":
         return [Segment(_number(path, section, "lg"), 0)]
     if kind not in _SIDES:
-        raise PymaeError(f"{path}: section '{section.get('name')}': the type must be str, lft or rgt, not '{kind}'")
+        raise PymaeError(
+            f"{path}: section '{section.get('name')}': the type must be str, lft or rgt, not '{kind}'"
+        )
     arc, radius = _number(path, section, "arc"), _number(path, section, "radius")
     end_radius = _number(path, section, "end radius", radius)
     length = arc * (radius + end_radius) / 2

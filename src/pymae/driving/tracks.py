@@ -86,7 +86,9 @@ def load_track(name: PathLike) -> Track:
         if str(name) not in installed:
             hint = did_you_mean(str(name), [*OWN_TRACKS, *installed])
             known = ", ".join(OWN_TRACKS) + ("" if installed else " (TORCS is not installed)")
-            raise PymaeError(f"{name}: no such track{hint or f'; name a TORCS track, its XML file, or {known}'}")
+            raise PymaeError(
+                f"{name}: no such track{hint or f'; name a TORCS track, its XML file, or {known}'}"
+            )
         path = installed[str(name)]
     return _lay(path.stem, *read_segments(path), path)
 
@@ -123,7 +125,9 @@ def _lay(name: str, width: float, segments: list[Segment], source: Path | None =
     chords = lengths * np.sinc(turns / (2 * np.pi)) * np.exp(1j * (turns.cumsum() - turns / 2))
     points, distances = np.append(0, chords.cumsum()), np.append(0, lengths.cumsum())
     if abs(points[-1]) > _WIDEST_GAP:
-        raise PymaeError(f"{source or name}: the track is no loop: it ends {abs(points[-1]):.0f} m from its start")
+        raise PymaeError(
+            f"{source or name}: the track is no loop: it ends {abs(points[-1]):.0f} m from its start"
+        )
     if abs(turns.sum()) < 1 and abs(turns).sum() < np.pi:
         raise PymaeError(f"{source or name}: the track is no loop: it never turns round")
     points -= points[-1] * distances / distances[-1]

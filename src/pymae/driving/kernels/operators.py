@@ -91,7 +91,9 @@ def ranked(image: np.ndarray, count: int, rank: int) -> float:
 
 
 @inlined
-def copy_window(image: np.ndarray, corner: int, stride: int, out: np.ndarray, width: int, height: int) -> None:
+def copy_window(
+    image: np.ndarray, corner: int, stride: int, out: np.ndarray, width: int, height: int
+) -> None:
     for y in range(height):
         for x in range(0, width, WIDTH):
             store(out, y * width + x, load(image, corner + y * stride + x))

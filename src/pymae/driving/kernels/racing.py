@@ -30,15 +30,21 @@ def _including(extent: tuple[float, float], value: float) -> tuple[float, float]
 
 
 @kernel
-def command(program: Program, outputs: tuple[float, float], steering: float, speed: float) -> tuple[float, float]:
+def command(
+    program: Program, outputs: tuple[float, float], steering: float, speed: float
+) -> tuple[float, float]:
     """Steering and pedal. The first tree steers straight on with 0.5; the second gives the wanted speed."""
     wanted = _clip(1 - 2 * outputs[0], -1.0, 1.0)
     steering = _clip(wanted, steering - program.steering_rate, steering + program.steering_rate)
-    return steering, _clip((_clip(outputs[1], -1.0, 1.0) * program.top_speed - speed) / _FULL_PEDAL, -1.0, 1.0)
+    return steering, _clip(
+        (_clip(outputs[1], -1.0, 1.0) * program.top_speed - speed) / _FULL_PEDAL, -1.0, 1.0
+    )
 
 
 @kernel
-def count_step(tally: Tally, outputs: tuple[float, float], steering: float, car: Car, limits: Limits) -> Tally:
+def count_step(
+    tally: Tally, outputs: tuple[float, float], steering: float, car: Car, limits: Limits
+) -> Tally:
     steps = tally.steps + 1
     is_checked = steps % _STALL_STEPS == 0
     ending = 0
@@ -83,7 +89,9 @@ def race(
     in_colour = program.bands & COLOUR_BITS != 0
     picture = planes, planes[METRES]
     while not tally.ending:
-        render(stage, program.camera, car, piece, abs(car.offset) < road.half_width, in_colour, columns, picture)
+        render(
+            stage, program.camera, car, piece, abs(car.offset) < road.half_width, in_colour, columns, picture
+        )
         derive_bands(planes, program.bands, program.camera, motion)
         outputs = evaluate(program, planes)
         steering, pedal = command(program, outputs, tally.steering, car.speed)

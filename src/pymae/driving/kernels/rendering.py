@@ -8,7 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from pymae.driving.kernels.lanes import WIDTH, lane_numbers, load, magnitude, maximum, minimum, splat, store, where
+from pymae.driving.kernels.lanes import (
+    WIDTH,
+    lane_numbers,
+    load,
+    magnitude,
+    maximum,
+    minimum,
+    splat,
+    store,
+    where,
+)
 from pymae.driving.kernels.records import FOCAL_PER_ROW, Camera, Car, Stage
 from pymae.kernels.compiling import inlined, kernel
 
@@ -50,7 +60,9 @@ def _cast(
             x0, z0 = x1, z1
             x1, z1 = _seen_from(pose, lines[side, point, 0], lines[side, point, 1])
             area = x0 * z1 - x1 * z0
-            is_aside = min(x0 - widest * z0, x1 - widest * z1) > 0 or max(x0 + widest * z0, x1 + widest * z1) < 0
+            is_aside = (
+                min(x0 - widest * z0, x1 - widest * z1) > 0 or max(x0 + widest * z0, x1 + widest * z1) < 0
+            )
             if is_aside or max(z0, z1) <= 0 or min(z0, z1) > sight or area == 0:
                 continue
             rise, base = (z1 - z0) / area, (x0 - x1) / area

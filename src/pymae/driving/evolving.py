@@ -1,0 +1,121 @@
+"""Runs of evolution, and the folder that holds them."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, lru_cache
+from pathlib import Path
+
+from pymae.driving.compiler import compile_driver, has_fixed_output
+from pymae.driving.driver import BEST_DRIVER, Driver
+from pymae.driving.embedded import Embedded
+from pymae.driving.episode import DISQUALIFIED, drive
+from pymae.driving.language import grammar
+from pymae.driving.simulator import Camera, Simulator
+from pymae.driving.tracks import DEFAULT_TRACK, load_track
+from pymae.errors import PymaeError
+from pymae.evolution import Individual, Job, Run, Settings, Workers, evolve_all
+from pymae.files import naming_failures
+
+_MOST_REMEMBERED = 100_000
+
+
+@dataclass(frozen=True)
+class Race:
+    """The paper's fitness of an individual, after a fixed time on one track."""
+
+    track: str = DEFAULT_TRACK
+    seconds: float = 60.0
+    camera: Camera = field(default_factory=Camera)
+    top_speed: float = 30.0
+    in_torcs: bool = False
+
+    def driver(self, individual: Individual) -> Driver:
+        steering, speed = individual
+        return Driver(steering, speed, self.camera, self.top_speed, track=self.track)
+
+    def __call__(self, individual: Individual) -> float:
+        program = compile_driver(self.driver(individual))
+        if has_fixed_output(program):
+            return DISQUALIFIED
+        # Many mutations change the trees but not the program, such as a window's move by under a pixel.
+        known, results = _known_programs(self), bytes(f"{program.steering} {program.speed}", "ascii")
+        key = hashlib.blake2b(results + program.code.tobytes() + program.numbers.tobytes()).digest()
+        if key not in known:
+            if len(known) >= _MOST_REMEMBERED:
+                known.clear()
+            known[key] = drive(program, self.simulator(), self.seconds).fitness
+        return known[key]
+
+    def simulator(self) -> Simulator:
+        return _simulator(self.track, self.in_torcs)
+
+
+@lru_cache(maxsize=1)
+def _known_programs(race: Race) -> dict[bytes, float]:
+    return {}
+
+
+@cache
+def _simulator(track: str, in_torcs: bool) -> Simulator:
+    return Embedded(load_track(track))
+
+
+def evolve_drivers(
+    folders: Mapping[str, Path],
+    race: Race,
+    settings: Settings,
+    runs: int = 1,
+    workers: Workers | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, list[Run]]:
+    """Finish `runs` runs for each kind of input in `folders`. Seeds count up from that of `settings`.
+
+    `progress` gets the generations that are scored, and how many there will be.
+    """
+    race.simulator()  # A bad track should leave no folder behind.
+    for folder in folders.values():
+        _claim(folder)
+    jobs = {
+        (inputs, number): Job(
+            grammar(inputs),
+            race,
+            replace(settings, seed=settings.seed + number),
+            _checkpoint(folder, number),
+            about={"inputs": inputs} | asdict(race),
+        )
+        for number in range(runs)
+        for inputs, folder in folders.items()
+    }
+    latest: dict[tuple[str, int], Run] = {}
+
+    def note(job: Job, run: Run) -> None:
+        latest[job.about["inputs"], job.settings.seed - settings.seed] = run
+        progress(sum(len(known.history) for known in latest.values()), len(jobs) * (settings.generations + 1))
+
+    try:
+        evolve_all(list(jobs.values()), workers, note)
+    finally:  # Whoever interrupts a long run still gets its best driver so far.
+        for inputs, folder in folders.items():
+            _save_drivers(
+                {n: run for (kind, n), run in sorted(latest.items()) if kind == inputs}, race, folder
+            )
+    return {inputs: [latest[inputs, number] for number in range(runs)] for inputs in folders}
+
+
+def _checkpoint(folder: Path, number: int) -> Path:
+    return folder / f"run-{number + 1}.json"
+
+
+def _claim(folder: Path) -> None:
+    if any(folder.glob("driver*.json")) and not any(folder.glob("run-*.json")):
+        raise PymaeError(f"{folder}: it holds a driver but no run to resume; name another folder")
+    with naming_failures(folder, "create"):
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+def _save_drivers(runs: Mapping[int, Run], race: Race, folder: Path) -> None:
+    for number, run in runs.items():
+        race.driver(run.best).save(folder / f"driver-{number + 1}.json")
+    if runs:
+        race.driver(max(runs.values(), key=lambda run: run.best_fitness).best).save(folder / BEST_DRIVER)
