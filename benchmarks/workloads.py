@@ -44,7 +44,9 @@ def _workload(
     samples: Samples, labels: np.ndarray, cell_type: str, learners: dict[str, str], synapses: dict[str, str]
 ) -> Workload:
     """As many `samples` as there are `labels` are taught, and the rest are the queries."""
-    lines = [f"input {name}[{b.shape[2]}][{b.shape[1]}] with {cell_type} outputs;" for name, b in samples.items()]
+    lines = [
+        f"input {name}[{b.shape[2]}][{b.shape[1]}] with {cell_type} outputs;" for name, b in samples.items()
+    ]
     for learner, declaration in learners.items():
         lines += [f"neuronlayer {learner}{declaration};", f"associate {learner} with {learner};"]
         lines += [f"connect {source} to {learner} with {pattern};" for source, pattern in synapses.items()]
@@ -82,7 +84,9 @@ def digits(mnist: Path, rows: int = 60_000, side: int = 28) -> Workload:
     for small, large in zip([*train.samples[:rows], *test.samples[:256]], images, strict=True):
         cv2.resize(small, (84, 84), large)
     learners = {"digit": f"[{side}][{side}] {MINCHINTON}"}
-    return _workload({"page": images}, train.labels[:rows], "greyscale", learners, {"page": _gaussian(256, 15)})
+    return _workload(
+        {"page": images}, train.labels[:rows], "greyscale", learners, {"page": _gaussian(256, 15)}
+    )
 
 
 def faces() -> Workload:
@@ -103,7 +107,9 @@ def stereo() -> Workload:
     left, right = (cv2.resize(view[..., 1], (450, 375)) for view in data.stereo_motorcycle()[:2])
     views = [np.roll(view, shift, 1) for view, count in ((right, 60), (left, 8)) for shift in range(count)]
     learners = {"disparity": f"[450][375] {MINCHINTON}"}
-    return _workload({"view": np.stack(views)}, np.arange(60), "greyscale", learners, {"view": _gaussian(256, 2)})
+    return _workload(
+        {"view": np.stack(views)}, np.arange(60), "greyscale", learners, {"view": _gaussian(256, 2)}
+    )
 
 
 def shared() -> Workload:

@@ -17,7 +17,9 @@ def dtype_of(cell_type: CellType) -> np.dtype:
 def pack_rgb(rgb: np.ndarray) -> np.ndarray:
     """Red is the low byte."""
     padded = np.zeros((*rgb.shape[:-1], 4), np.uint8)
-    padded[..., :3] = rgb if rgb.dtype == np.uint8 else _truncated(rgb).clip(0, 255)
+    levels = rgb if rgb.dtype == np.uint8 else _truncated(rgb).clip(0, 255)
+    for channel in range(3):  # numpy copies long runs far faster than runs of three.
+        padded[..., channel] = levels[..., channel]
     return padded.view(np.int32)[..., 0]
 
 

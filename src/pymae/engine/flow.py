@@ -1,5 +1,6 @@
 """Python's `train` and `forward`: whole batches pushed through a network in the order that data flows."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -9,15 +10,13 @@ from numpy.typing import ArrayLike
 from pymae.engine.cells import dtype_of, to_values
 from pymae.engine.layers import Input, Layer, as_numbers
 from pymae.engine.population import Answer
+from pymae.engine.routes import Route
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType, FilterSpec
-from pymae.graph.order import Step, flow_order, has_loop, reads, reads_whole_image, writes
+from pymae.graph.order import Step, writes
 
 if TYPE_CHECKING:
     from pymae.engine.network import Network
-
-_MOST_SAMPLES_AT_ONCE = 1024
-_MOST_CELLS_AT_ONCE = 2**24
 
 
 def assign(network: "Network", name: str, values: ArrayLike) -> None:
@@ -37,35 +36,43 @@ def learners_of(network: "Network") -> list[str]:
 def train(network: "Network", samples: Mapping[str, ArrayLike]) -> range:
     learners = learners_of(network)
     given = _checked(network, samples)
-    steps = flow_order(network.graph, learners, teachers=True)
+    route = network.routes.to(tuple(learners), training=True)
     teachers = {network.graph.teachers[name] for name in learners}
-    _require_answers(network, given, teachers - set(map(writes, (s for s in steps if s not in learners))))
-    needed = teachers.union(*(reads(network.graph, step) for step in steps))
+    _require_answers(given, teachers - {writes(step) for step in route.steps if step not in learners})
     first = network.example_count
-    for chunk in _chunks(network, given, steps, "Training"):
-        examples = network.example_count + np.arange(chunk.size)
+    for chunk in _chunks(network, given, route, "Training"):
+        examples = np.arange(network.example_count, network.example_count + chunk.size)
         network.example_count += chunk.size
-        for step in steps:
+        for step in route.steps:
             if isinstance(step, str) and step in learners:
                 network.populations[step].learn(chunk.cells_of, examples)
+                is_needed = step in route.read or step in teachers
                 # A layer that is its own teacher already shows the answer that it has just stored.
-                if step not in needed or network.graph.teachers[step] == step:
+                if not is_needed or network.graph.teachers[step] == step:
                     continue
             chunk.run(step)
     return range(first, network.example_count)
 
 
+def refresh(network: "Network") -> None:
+    """Bring every layer up to date with the present inputs."""
+    for step in network.routes.everywhere.steps:
+        if isinstance(step, FilterSpec):
+            network.filters[step.name]()
+        elif (population := network.populations[step]).is_connected:
+            network.layers[step].cells[...] = population.answer(network.cells_of).cells[0]
+    network.console.pulse()
+
+
 def forward(
     network: "Network", samples: Mapping[str, ArrayLike], outputs: Iterable[str] | None
 ) -> dict[str, np.ndarray]:
-    given = _checked(network, samples)
-    steps = flow_order(network.graph)
-    names = _default_outputs(network, steps) if outputs is None else outputs
-    layers = {name: network.layer(name) for name in names}
+    given, route = _checked(network, samples), network.routes.everywhere
+    layers = {name: network.layer(name) for name in (network.routes.ends if outputs is None else outputs)}
     count = _sample_count(given)
     results = {layer.name: np.empty((count, *layer.shape), layer.cells.dtype) for layer in layers.values()}
-    for chunk in _chunks(network, given, steps, "Recalling"):
-        for step in steps:
+    for chunk in _chunks(network, given, route, "Recalling"):
+        for step in route.steps:
             chunk.run(step)
         for name, result in results.items():
             result[chunk.start : chunk.start + chunk.size] = chunk.cells_of(name)
@@ -74,10 +81,10 @@ def forward(
 
 def answer(network: "Network", samples: Mapping[str, ArrayLike], label_count: int) -> dict[str, Answer]:
     given, learners = _checked(network, samples), learners_of(network)
-    steps = flow_order(network.graph, learners)
+    route = network.routes.to(tuple(learners))
     parts: dict[str, list[Answer]] = {name: [] for name in learners}
-    for chunk in _chunks(network, given, steps, "Recalling"):
-        for step in steps:
+    for chunk in _chunks(network, given, route, "Recalling"):
+        for step in route.steps:
             if isinstance(step, str) and step in learners:
                 parts[step].append(chunk.answer(step, label_count))
             else:
@@ -97,7 +104,7 @@ class _Chunk:
     def cells_of(self, name: str) -> np.ndarray:
         layer = self._network.layers[name]
         if name not in self._cells and name in self._given:
-            if _takes_any_size(self._network, layer):
+            if name in self._network.routes.whole_images:
                 self._cells[name] = np.stack([self._load(name, i).cells.copy() for i in range(self.size)])
             else:
                 self._cells[name] = layer.as_cells(self._given[name]).astype(dtype_of(layer.type), copy=False)
@@ -145,14 +152,8 @@ class _Chunk:
         return layer
 
 
-def _chunks(
-    network: "Network", given: Mapping[str, np.ndarray], steps: list[Step], task: str
-) -> Iterator[_Chunk]:
-    count = _sample_count(given)
-    cells = sum(layer.size for layer in network.graph.layers.values())
-    size = max(1, min(_MOST_SAMPLES_AT_ONCE, _MOST_CELLS_AT_ONCE // max(1, cells)))
-    if count > 1 and _samples_interact(network, steps, training=task == "Training"):
-        size = 1
+def _chunks(network: "Network", given: Mapping[str, np.ndarray], route: Route, task: str) -> Iterator[_Chunk]:
+    count, size = _sample_count(given), route.samples_at_once
     for start in range(0, count, size):
         chunk = _Chunk(network, given, start, min(size, count - start))
         yield chunk
@@ -162,14 +163,6 @@ def _chunks(
         network.console.pulse()
 
 
-def _samples_interact(network: "Network", steps: list[Step], *, training: bool) -> bool:
-    """Whether a sample's result can depend on the one before, so that they must go through one by one."""
-    graph = network.graph
-    read = {name for step in steps for name in reads(graph, step)}
-    recalls_while_learning = training and any(graph.teachers.get(name, name) != name for name in read)
-    return recalls_while_learning or has_loop(graph, steps)
-
-
 def _checked(network: "Network", samples: Mapping[str, ArrayLike]) -> dict[str, np.ndarray]:
     given = {network.layer(name).name: as_numbers(batch, name) for name, batch in samples.items()}
     for name, batch in given.items():
@@ -177,7 +170,7 @@ def _checked(network: "Network", samples: Mapping[str, ArrayLike]) -> dict[str, 
         if batch.ndim == 0:
             raise PymaeError(f"'{name}' needs one entry for each sample, not a single number")
         _check_range(layer, batch)
-        if len(batch) and not (_takes_any_size(network, layer) and batch.ndim > 2):
+        if len(batch) and not (name in network.routes.whole_images and batch.ndim > 2):
             layer.as_cells(batch[:1])
     if len({len(batch) for batch in given.values()}) > 1:
         lengths = ", ".join(f"'{name}' has {len(batch)}" for name, batch in given.items())
@@ -185,7 +178,7 @@ def _checked(network: "Network", samples: Mapping[str, ArrayLike]) -> dict[str, 
     return given
 
 
-def _require_answers(network: "Network", given: Mapping[str, np.ndarray], painted: set[str]) -> None:
+def _require_answers(given: Mapping[str, np.ndarray], painted: set[str]) -> None:
     if given and painted and not painted & given.keys():
         raise PymaeError(f"the samples hold no answers to learn; add {sorted(painted)[0]!r}")
 
@@ -194,19 +187,8 @@ def _sample_count(given: Mapping[str, np.ndarray]) -> int:
     return next(map(len, given.values()), 1)
 
 
-def _default_outputs(network: "Network", steps: list[Step]) -> list[str]:
-    graph = network.graph
-    read = {name for step in steps for name in reads(graph, step)}
-    layers = [name for name in map(writes, steps) if name in network.populations or name not in read]
-    return [*layers, *(output.name for output in graph.outputs.values() if output.layer in layers)]
-
-
-def _takes_any_size(network: "Network", layer: Layer) -> bool:
-    return isinstance(layer, Input) and reads_whole_image(network.graph, layer.name)
-
-
 def _put(network: "Network", layer: Layer, values: np.ndarray) -> None:
-    if isinstance(layer, Input) and values.ndim >= 2 and _takes_any_size(network, layer):
+    if isinstance(layer, Input) and values.ndim >= 2 and layer.name in network.routes.whole_images:
         layer.show(values)
     else:
         layer.paint(values)
@@ -214,10 +196,10 @@ def _put(network: "Network", layer: Layer, values: np.ndarray) -> None:
 
 def _check_range(layer: Layer, values: np.ndarray) -> None:
     """Refuse what would silently turn into other numbers."""
-    if values.dtype.itemsize < 4 or not values.size:
+    if values.dtype.itemsize < 4 or values.dtype == np.int32 or not values.size:
         return
     low, high = values.min(), values.max()
-    if not np.isfinite([low, high]).all():
+    if not (math.isfinite(low) and math.isfinite(high)):
         raise PymaeError(f"the values for '{layer.name}' include NaN or infinity")
     if layer.type in (CellType.FLOAT, CellType.BLACK_AND_WHITE):
         return

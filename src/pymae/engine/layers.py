@@ -12,6 +12,8 @@ from pymae.errors import PymaeError
 from pymae.graph.model import CellType, LayerSpec
 
 _T = TypeVar("_T")
+# Numbers that these cell types take as they are.
+_PLAIN = {CellType.GREY: (np.dtype(np.uint8), np.dtype(np.int32)), CellType.FLOAT: (np.dtype(np.float32),)}
 
 
 class Layer:
@@ -32,7 +34,9 @@ class Layer:
 
     def paint(self, values: ArrayLike) -> None:
         """Set every cell from a number, an (R, G, B) colour, or an array of the layer's shape."""
-        self.cells[...] = self.as_cells(as_numbers(values, self.name)[None])[0]
+        array = as_numbers(values, self.name)
+        is_ready = array.shape == self.shape and self.type in _PLAIN and array.dtype in _PLAIN[self.type]
+        self._cells[...] = array if is_ready else self.as_cells(array[None])[0]
 
     def as_cells(self, batch: np.ndarray) -> np.ndarray:
         """Turn a batch of what `paint` takes into (samples, height, width) cells."""
@@ -94,7 +98,7 @@ class Input(Layer):
 
     def paint(self, values: ArrayLike) -> None:
         super().paint(values)
-        self.show(self.values)
+        self._source = SourceImage(to_values(self._cells.copy(), self.type))
         self._origin = (0, 0)
         self._cells_are_stale = False
 

@@ -1,7 +1,10 @@
 """The Network: a graph's live layers, neurons and callbacks, and the steps that scripts and Python drive."""
 
+import os
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 import numpy as np
@@ -16,6 +19,7 @@ from pymae.engine.gaze import follow_gaze
 from pymae.engine.layers import Input, Layer
 from pymae.engine.population import Answer, Population
 from pymae.engine.randomness import stream
+from pymae.engine.routes import Routes
 from pymae.engine.weighted_memory import WeightedMemory
 from pymae.engine.wiring import Wiring, draw_wiring
 from pymae.errors import Notice, PymaeError, Source, did_you_mean
@@ -47,6 +51,8 @@ class Network:
         self.graph, self.seed = graph, seed
         self.was_saved = wirings is not None
         """It comes from a saved file, which will restore its cells and images once it has started."""
+        self.routes = Routes(graph)
+        self._locks: dict[int, AbstractContextManager[bool]] = {}
         self.console = Console()
         self.random = stream(seed, "script")
         self.example_count = 0
@@ -85,6 +91,12 @@ class Network:
         flow.assign(self, name, values)
 
     @property
+    def lock(self) -> AbstractContextManager[bool]:
+        """Threads take turns by it to train, recall and forget. Hold it to make several calls one turn."""
+        # A forked child needs its own: the thread that held the parent's is not there to release it.
+        return self._locks.setdefault(os.getpid(), threading.RLock())
+
+    @property
     def is_trained(self) -> bool:
         return any(population.memory.row_count for population in self.populations.values())
 
@@ -94,28 +106,33 @@ class Network:
 
     def forward(self) -> None:
         """Bring every layer up to date with the inputs, then call the handlers."""
-        flow.forward(self, {}, [])
-        self.run_handlers()
+        with self.lock:
+            flow.refresh(self)
+            self.run_handlers()
 
     def train_batch(self, samples: Mapping[str, ArrayLike]) -> range:
         """As assigning and training each sample in turn. Returns the examples' numbers."""
-        return flow.train(self, samples)
+        with self.lock:
+            return flow.train(self, samples)
 
     def forward_batch(
         self, samples: Mapping[str, ArrayLike], outputs: Iterable[str] | None = None
     ) -> dict[str, np.ndarray]:
         """Each sample's values of the named `outputs`; by default, of neuron layers and final layers."""
-        return flow.forward(self, samples, outputs)
+        with self.lock:
+            return flow.forward(self, samples, outputs)
 
     def answer_batch(self, samples: Mapping[str, ArrayLike], label_count: int) -> dict[str, Answer]:
         """As `forward_batch`, but gives each learning layer's whole answer, with its distances by label."""
-        return flow.answer(self, samples, label_count)
+        with self.lock:
+            return flow.answer(self, samples, label_count)
 
     def forget(self, examples: int | Iterable[int]) -> None:
         """Remove what these training examples stored."""
         numbers = np.fromiter(examples if isinstance(examples, Iterable) else [examples], np.int64)
-        for population in self.populations.values():
-            population.memory.forget(numbers)
+        with self.lock:
+            for population in self.populations.values():
+                population.memory.forget(numbers)
 
     def run(self, script: PathLike) -> None:
         """Run a CDL file."""
@@ -141,6 +158,8 @@ class Network:
 
     def layer(self, name: str) -> Layer:
         """The layer or input of that name, or the one behind the output of that name."""
+        if name in self.layers:
+            return self.layers[name]
         spec = self.graph.find_layer(name)
         if spec is None:
             raise PymaeError(self.graph.explain_unknown_layer(name))
