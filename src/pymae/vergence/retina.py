@@ -17,12 +17,14 @@ _SPREAD = 3
 # How many times wider a surround is than its centre.
 _FINE_SURROUND, _COARSE_SURROUND = 3, 4
 
+Plan = tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]
+"""The image that a retina reads, and each cell's (down, right) step from the gaze."""
+
 
 @register.filter
 def gauss_filter(eye: Input, context: Context) -> np.ndarray:
     """The paper's retina: a 9x9 kernel and 256 greys."""
-    steps = _sampling(context.target.shape, _PAPER_RADIUS, 1)
-    return _sample(eye.derived("fine contrast", _fine_contrast), eye, steps)
+    return _sample(*fine_plan(eye, context.target.shape), eye)
 
 
 @register.filter
@@ -30,8 +32,16 @@ def coarse_retina(eye: Input, sigma: float, radius: float, aspect: float, contex
     """255 where a row is brighter than its surround, else 0. It sees `aspect` times as high as wide."""
     if not (0 < sigma <= 100 and 0 < radius <= 10_000 and 0 < aspect <= 10):
         raise PymaeError("sigma, radius and aspect must be above 0, and at most 100, 10,000 and 10")
+    return _sample(*coarse_plan(eye, context.target.shape, sigma, radius, aspect), eye)
+
+
+def fine_plan(eye: Input, shape: tuple[int, int]) -> Plan:
+    return eye.derived("fine contrast", _fine_contrast), _sampling(shape, _PAPER_RADIUS, 1)
+
+
+def coarse_plan(eye: Input, shape: tuple[int, int], sigma: float, radius: float, aspect: float) -> Plan:
     contrast = eye.derived(("coarse contrast", sigma), lambda image: _coarse_contrast(image, sigma))
-    return _sample(contrast, eye, _sampling(context.target.shape, radius, aspect))
+    return contrast, _sampling(shape, radius, aspect)
 
 
 def _fine_contrast(image: np.ndarray) -> np.ndarray:
@@ -68,7 +78,7 @@ def _sampling(shape: tuple[int, int], radius: float, aspect: float) -> tuple[np.
     )
 
 
-def _sample(image: np.ndarray, eye: Input, steps: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+def _sample(image: np.ndarray, steps: tuple[np.ndarray, np.ndarray], eye: Input) -> np.ndarray:
     import cv2
 
     x, y = eye.gaze
