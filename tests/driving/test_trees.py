@@ -102,7 +102,9 @@ def outputs(steering, speed, images):
     camera = Camera(images.shape[2], images.shape[1])
     program = compiled(steering, speed, camera)
     planes = new_planes(program.planes, images[0].size)
-    planes.base[:] = np.nan  # What lies outside an image, or in a band that was not asked for, must not count.
+    planes.base[:] = (
+        np.nan
+    )  # What lies outside an image, or in a band that was not asked for, must not count.
     for band, image in enumerate(images):
         if program.bands >> band & 1:
             as_images(planes, camera)[band] = image
@@ -182,7 +184,12 @@ def test_work_is_done_once_and_only_on_bands_in_use():
 
 @pytest.mark.parametrize(
     ("text", "is_fixed"),
-    [("0.5", True), ("avg(constImage(0.2))", True), ("minLocX(maxImage(imageR))", True), ("avg(imageR)", False)],
+    [
+        ("0.5", True),
+        ("avg(constImage(0.2))", True),
+        ("minLocX(maxImage(imageR))", True),
+        ("avg(imageR)", False),
+    ],
 )
 def test_a_blind_tree_is_known_before_driving(text, is_fixed):
     assert has_fixed_output(compiled(text, "avg(imageG)")) == is_fixed

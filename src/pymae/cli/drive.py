@@ -38,8 +38,7 @@ class _Plan:
         from pymae.driving.evolving import evolve_drivers
 
         with terminal(prints_results=True) as console:
-            progress = functools.partial(console.progress, "generations")
-            return evolve_drivers(folders, self.race, self.settings, self.runs, self.workers, progress)
+            return evolve_drivers(folders, self.race, self.settings, self.runs, self.workers, console)
 
     def draw(self, experiments: dict[str, list["Run"]], folder: Path) -> None:
         from pymae.driving import episode, plots
@@ -157,8 +156,7 @@ def evolve(inputs: str, folder: Path, as_json: bool, plan: _Plan) -> None:
     experiments = plan.carry_out({inputs: folder})
     plan.draw(experiments, folder)
     summary = summarise(experiments[inputs])
-    lines = [f"run {n}: best fitness {best:.1f}" for n, best in enumerate(summary["best_of_each_run"], 1)]
-    click.echo(json.dumps(summary, indent=2) if as_json else "\n".join(lines))
+    click.echo(json.dumps(summary, indent=2) if as_json else f"Best fitness: {summary['best']:.1f}")
     click.echo(f"Saved the best driver as {folder / BEST_DRIVER}, with plots beside it", err=True)
 
 

@@ -1,7 +1,7 @@
 """A driver, and its file."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from pymae.driving.language import grammar
 from pymae.driving.simulator import Camera
 from pymae.driving.tracks import DEFAULT_TRACK
 from pymae.errors import PymaeError, did_you_mean
-from pymae.files import PathLike, read_text, replacing
+from pymae.files import PathLike, from_portable, read_text, replacing, to_portable
 
 FORMAT = 1
 BEST_DRIVER = "driver.json"  # In a folder of runs.
@@ -31,12 +31,13 @@ class Driver:
     camera: Camera = field(default_factory=Camera)
     top_speed: float = 30.0  # The metres a second that the second tree asks for with 1.
     steering_rate: float = 2.0  # The most that the steering changes in a step. It runs from -1 to 1.
-    track: str = DEFAULT_TRACK  # Where it was evolved.
+    track: str = DEFAULT_TRACK  # Where it was evolved: a name, or an XML file.
 
     def save(self, path: PathLike) -> None:
+        track = to_portable(self.track, Path(path).parent) if Path(self.track).suffix else self.track
         stored = {"format": FORMAT, "steering": str(self.steering), "speed": str(self.speed)}
         stored |= self.camera._asdict()
-        stored |= {"top_speed": self.top_speed, "steering_rate": self.steering_rate, "track": self.track}
+        stored |= {"top_speed": self.top_speed, "steering_rate": self.steering_rate, "track": track}
         with replacing(path) as draft:
             draft.write_text(json.dumps(stored, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
@@ -54,11 +55,16 @@ def load_driver(name: PathLike) -> Driver:
         raise PymaeError(f"{name}: no such file, folder or bundled driver{did_you_mean(str(name), bundled)}")
     text = read_text(path, _LONGEST_FILE)
     try:
-        return _from_stored(json.loads(text))
+        driver = _from_stored(json.loads(text))
     except json.JSONDecodeError as error:
         raise PymaeError(f"{path}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}") from None
     except (PymaeError, RecursionError, ValueError) as error:
         raise PymaeError(f"{path}: {error}") from None
+    return (
+        replace(driver, track=from_portable(driver.track, path.parent))
+        if Path(driver.track).suffix
+        else driver
+    )
 
 
 def _from_stored(stored: Any) -> Driver:

@@ -1,7 +1,7 @@
 """Runs of evolution, and the folder that holds them."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from pymae.driving.episode import DISQUALIFIED, drive
 from pymae.driving.language import grammar
 from pymae.driving.simulator import Camera, Simulator
 from pymae.driving.tracks import DEFAULT_TRACK, load_track
+from pymae.engine.context import Console
 from pymae.errors import PymaeError
 from pymae.evolution import Individual, Job, Run, Settings, Workers, evolve_all
 from pymae.files import naming_failures
@@ -67,13 +68,12 @@ def evolve_drivers(
     settings: Settings,
     runs: int = 1,
     workers: Workers | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    console: Console | None = None,
 ) -> dict[str, list[Run]]:
-    """Finish `runs` runs for each kind of input in `folders`. Seeds count up from that of `settings`.
-
-    `progress` gets the generations that are scored, and how many there will be.
-    """
-    race.simulator()  # A bad track should leave no folder behind.
+    """Finish `runs` runs for each kind of input in `folders`. Seeds count up from that of `settings`."""
+    facts, track = asdict(race), race.simulator().track
+    if Path(race.track).suffix:  # A track's file may move between sittings, but not change.
+        facts["track"] = f"{track.name}, {track.length:.2f} m by {track.width:g} m"
     for folder in folders.values():
         _claim(folder)
     jobs = {
@@ -82,7 +82,7 @@ def evolve_drivers(
             race,
             replace(settings, seed=settings.seed + number),
             _checkpoint(folder, number),
-            about={"inputs": inputs} | asdict(race),
+            about={"inputs": inputs} | facts,
         )
         for number in range(runs)
         for inputs, folder in folders.items()
@@ -90,8 +90,13 @@ def evolve_drivers(
     latest: dict[tuple[str, int], Run] = {}
 
     def note(job: Job, run: Run) -> None:
-        latest[job.about["inputs"], job.settings.seed - settings.seed] = run
-        progress(sum(len(known.history) for known in latest.values()), len(jobs) * (settings.generations + 1))
+        inputs, number = job.about["inputs"], job.settings.seed - settings.seed
+        latest[inputs, number] = run
+        if console:
+            if run.is_finished:
+                console.write(f"{inputs}, run {number + 1}: best fitness {run.best_fitness:.1f}")
+            done = sum(len(known.history) for known in latest.values())
+            console.progress("generations", done, len(jobs) * (settings.generations + 1))
 
     try:
         evolve_all(list(jobs.values()), workers, note)
