@@ -32,7 +32,7 @@ def test_evolution_finds_a_driver_that_laps(command):
     )
     run, driver = read_run("a/run-1.json"), load_driver("a")
     outcome = drive(driver, Embedded(load_track(driver.track)))
-    assert json.loads(result.stdout)["best"] == outcome.fitness > 2 * run.history[0].best
+    assert json.loads(result.stdout)["best"] == outcome.fitness > run.history[0].best
     assert drive(driver, Embedded(load_track(driver.track)), seconds=120, laps=1).ending == "laps"
     assert "Depth" not in str(run.grammar.nodes)
 

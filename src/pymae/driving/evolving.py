@@ -30,6 +30,13 @@ class Race:
     camera: Camera = field(default_factory=Camera)
     top_speed: float = 30.0
     in_torcs: bool = False
+    # It stands for the track in checkpoints and caches, since a file may move, or change under one name.
+    layout: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        track = load_track(self.track)
+        measures = f", {track.length:.2f} m by {track.width:g} m" if Path(self.track).suffix else ""
+        object.__setattr__(self, "layout", track.name + measures)
 
     def driver(self, individual: Individual) -> Driver:
         steering, speed = individual
@@ -49,7 +56,7 @@ class Race:
         return known[key]
 
     def simulator(self) -> Simulator:
-        return _simulator(self.track, self.in_torcs)
+        return _simulator(self.track, self.layout, self.in_torcs)
 
 
 @lru_cache(maxsize=1)
@@ -58,7 +65,7 @@ def _known_programs(race: Race) -> dict[bytes, float]:
 
 
 @cache
-def _simulator(track: str, in_torcs: bool) -> Simulator:
+def _simulator(track: str, layout: str, in_torcs: bool) -> Simulator:
     return Embedded(load_track(track))
 
 
@@ -71,9 +78,9 @@ def evolve_drivers(
     console: Console | None = None,
 ) -> dict[str, list[Run]]:
     """Finish `runs` runs for each kind of input in `folders`. Seeds count up from that of `settings`."""
-    facts, track = asdict(race), race.simulator().track
-    if Path(race.track).suffix:  # A track's file may move between sittings, but not change.
-        facts["track"] = f"{track.name}, {track.length:.2f} m by {track.width:g} m"
+    race.simulator()  # One that cannot be had should leave no folder behind.
+    facts = asdict(race)
+    facts["track"] = facts.pop("layout")
     for folder in folders.values():
         _claim(folder)
     jobs = {
