@@ -88,8 +88,15 @@ def _size_of(network: "Network") -> int:
 def read_graph(
     architecture: PathLike, constants: Mapping[str, object] | None = None, plugins: Iterable[PathLike] = ()
 ) -> Graph:
-    """Parse and check an architecture without building it."""
-    return build_graph(read_source(find_architecture(architecture)), registry_with(plugins), constants)
+    """Parse and check an architecture, which is built only if it is a saved network."""
+    path = find_architecture(architecture)
+    if is_archive(path):
+        return load(path, constants=constants, plugins=plugins).graph
+    if path.suffix.lower() == ".pymae":
+        raise PymaeError(f"{path}: this is not a saved network, or it is damaged")
+    if path.suffix.lower() in (".cdl", ".cml"):
+        raise PymaeError(f"{path}: this is a script; name its architecture first")
+    return build_graph(read_source(path), registry_with(plugins), constants)
 
 
 def registry_with(plugins: Iterable[PathLike]) -> Registry:

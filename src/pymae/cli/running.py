@@ -49,8 +49,11 @@ def window_size() -> tuple[int, int] | None:
 
 def _run(architecture: str, script: str | None, setup: Setup, output: str | None = None) -> None:
     from pymae.cli.terminal import terminal
+    from pymae.engine.storage import refuse_source_name
     from pymae.script.finding import default_script, script_at
 
+    if output:
+        refuse_source_name(output)
     source = script_at(script) if script else None
     network = setup.load(architecture)
     source = source or default_script(network.graph)

@@ -87,7 +87,10 @@ class BoundCall:
             if self.call.role is Role.FILTER:
                 self.context.target.paint(result)
             elif self.call.role is Role.GENERATOR:
-                self.context.input.show(result)
+                shown = self.context.input
+                shown.show(result)
+                if shown.image.shape[:2] == shown.shape:  # A sample, not a scene for `move` to slide over.
+                    shown.origin = 0, 0
         except PymaeError as error:
             raise self._located(error) from error.__cause__
         finally:

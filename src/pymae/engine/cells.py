@@ -57,6 +57,9 @@ def random_cells(random: np.random.Generator, shape: tuple[int, ...], cell_type:
 
 def _truncated(values: np.ndarray) -> np.ndarray:
     if values.dtype.kind == "f":
-        with np.errstate(invalid="ignore"):
-            return values.astype(np.int32)
+        try:
+            with np.errstate(invalid="raise"):
+                return values.astype(np.int32)
+        except FloatingPointError:  # NaN becomes 0, and what is too large becomes the largest int.
+            return np.nan_to_num(values.astype(np.float64)).clip(-(2**31), 2**31 - 1).astype(np.int32)
     return values.astype(np.int32, copy=False)

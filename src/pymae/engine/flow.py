@@ -18,6 +18,8 @@ from pymae.graph.order import Step, writes
 if TYPE_CHECKING:
     from pymae.engine.network import Network
 
+NO_LEARNER = "no layer can learn: one needs both a `connect` to it and an `associate`"
+
 
 def assign(network: "Network", name: str, values: ArrayLike) -> None:
     layer = network.layer(name)
@@ -29,7 +31,7 @@ def assign(network: "Network", name: str, values: ArrayLike) -> None:
 def learners_of(network: "Network") -> list[str]:
     learners = [name for name, population in network.populations.items() if population.can_learn]
     if not learners:
-        raise PymaeError("no layer can learn: one needs both a `connect` to it and an `associate`")
+        raise PymaeError(NO_LEARNER)
     return learners
 
 
@@ -68,7 +70,8 @@ def forward(
     network: "Network", samples: Mapping[str, ArrayLike], outputs: Iterable[str] | None
 ) -> dict[str, np.ndarray]:
     given, route = _checked(network, samples), network.routes.everywhere
-    layers = {name: network.layer(name) for name in (network.routes.ends if outputs is None else outputs)}
+    names = network.routes.ends if outputs is None else [outputs] if isinstance(outputs, str) else outputs
+    layers = {name: network.layer(name) for name in names}
     count = _sample_count(given)
     results = {layer.name: np.empty((count, *layer.shape), layer.cells.dtype) for layer in layers.values()}
     for chunk in _chunks(network, given, route, "Recalling"):
@@ -164,11 +167,15 @@ def _chunks(network: "Network", given: Mapping[str, np.ndarray], route: Route, t
 
 
 def _checked(network: "Network", samples: Mapping[str, ArrayLike]) -> dict[str, np.ndarray]:
+    if not isinstance(samples, Mapping):
+        raise PymaeError('a batch is a dictionary of layer names and arrays, such as {"page": images}')
     given = {network.layer(name).name: as_numbers(batch, name) for name, batch in samples.items()}
     for name, batch in given.items():
         layer = network.layers[name]
         if batch.ndim == 0:
             raise PymaeError(f"'{name}' needs one entry for each sample, not a single number")
+        if batch.shape == layer.shape and not (layer.type.is_colour and batch.shape[1] == 3):
+            raise PymaeError(f"'{name}' needs a first axis of samples; for one sample, pass array[None]")
         _check_range(layer, batch)
         if len(batch) and not (name in network.routes.whole_images and batch.ndim > 2):
             layer.as_cells(batch[:1])

@@ -3,7 +3,7 @@
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -87,6 +87,9 @@ class Network:
     def __getitem__(self, name: str) -> np.ndarray:
         return self.layer(name).values.copy()
 
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self.layers, *self.graph.outputs])
+
     def __setitem__(self, name: str, values: ArrayLike) -> None:
         flow.assign(self, name, values)
 
@@ -129,10 +132,14 @@ class Network:
 
     def forget(self, examples: int | Iterable[int]) -> None:
         """Remove what these training examples stored."""
-        numbers = np.fromiter(examples if isinstance(examples, Iterable) else [examples], np.int64)
+        numbers = np.array(list(examples) if isinstance(examples, Iterable) else [examples])
+        if not numbers.size:
+            return
+        if numbers.dtype.kind not in "iu" or numbers.min() < 0 or numbers.max() >= self.example_count:
+            raise PymaeError(f"examples are whole numbers from 0, and {self.example_count} have been learnt")
         with self.lock:
             for population in self.populations.values():
-                population.memory.forget(numbers)
+                population.memory.forget(numbers.astype(np.int64))
 
     def run(self, script: PathLike) -> None:
         """Run a CDL file."""

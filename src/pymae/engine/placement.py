@@ -11,6 +11,7 @@ from pymae.graph.model import ConnectionSpec, LayerSpec, Pattern, Region
 OUTSIDE = -1
 _SYNAPSES_PER_BLOCK = 2**16  # Few enough to stay in the CPU's cache. Changing it changes every wiring.
 _MOST_REDRAWS = 1000
+_MOST_REDRAWS_OF_A_SCALED_MAP = 50  # Whole neurons may lie outside, and those never land.
 
 Points = np.ndarray
 """x and y along the first axis."""
@@ -95,14 +96,15 @@ class Placement:
         if shared is not None or self._connection.pattern in (Pattern.LINEAR, Pattern.LOG_POLAR):
             return points
         neurons, synapses = np.divmod(np.flatnonzero(self._is_outside(points)), points.shape[2])
-        for _ in range(_MOST_REDRAWS):
+        is_scaled = self._connection.pattern is Pattern.LOG_POLAR_SCALED
+        for _ in range(_MOST_REDRAWS_OF_A_SCALED_MAP if is_scaled else _MOST_REDRAWS):
             if not len(neurons):
                 return points
             again = _landing(corner, centres[:, neurons] + self._scatter(len(neurons), 1))
             points[:, neurons, synapses] = again[:, :, 0]
             missed = self._is_outside(again)[:, 0]
             neurons, synapses = neurons[missed], synapses[missed]
-        if self._connection.pattern is Pattern.LOG_POLAR_SCALED:
+        if is_scaled:
             return points  # The map itself can leave the source, which no smaller radius would mend.
         raise PymaeError(
             f"synapses keep landing outside '{self._source.name}'; make the distribution smaller"

@@ -22,10 +22,14 @@ if TYPE_CHECKING:
     from pymae.engine.network import Network
 
 
-def save(network: "Network", path: PathLike) -> None:
-    graph = network.graph
+def refuse_source_name(path: PathLike) -> None:
     if Path(path).suffix.lower() in (".nadl", ".con", ".cdl", ".cml", ".py"):
         raise PymaeError(f"{path}: that is the name of a source file; save networks as NAME.pymae")
+
+
+def save(network: "Network", path: PathLike) -> None:
+    graph = network.graph
+    refuse_source_name(path)
     write_archive(
         path,
         {
@@ -79,10 +83,13 @@ def reload_neurons(network: "Network", path: PathLike, names: list[str]) -> None
                 raise PymaeError(f"{path}: it holds no neurons for the layer '{name}'")
             try:
                 wiring = _wiring(network.graph, name, saved["neurons"][name])
+                cells, own = saved["layers"][name]["cells"], network.layers[name].cells
+                if (cells.shape, cells.dtype) != (own.shape, own.dtype):
+                    raise ValueError(f"'{name}' has another size or type there")
+                reloaded[name] = Population(wiring, network.graph.teachers.get(name), saved["seed"])
+                reloaded[name].memory.restore(saved["neurons"][name]["memory"])
             except ValueError as misfit:
                 raise PymaeError(f"{path}: it does not fit this architecture: {misfit}") from None
-            reloaded[name] = Population(wiring, network.graph.teachers.get(name), saved["seed"])
-            reloaded[name].memory.restore(saved["neurons"][name]["memory"])
         for name in names:
             _restore_layer(network.layers[name], saved["layers"][name])
         network.populations.update(reloaded)

@@ -9,6 +9,7 @@ from pymae.graph.draft import Draft
 from pymae.graph.includes import Finder, expand, find_on_disk, nested
 from pymae.graph.linking import Linker
 from pymae.graph.model import Graph, NeuronLayerSpec, Pattern, Value
+from pymae.graph.predefined import SETTINGS
 from pymae.graph.problems import Problems
 from pymae.graph.values import Values
 from pymae.language import nadl_tree as tree
@@ -32,6 +33,11 @@ def build_graph(
     for statement in nested(statements):
         if message := _NOT_IN_BLOCKS.get(type(statement)):
             problems.add(Diagnostic(statement.span, message))
+    for constant in (found.name for found in statements if isinstance(found, tree.Const)):
+        if constant.text in SETTINGS:
+            problems.add(
+                Diagnostic(constant.span, f"'{constant.text}' is a setting: write `set`, not `const`")
+            )
     problems.raise_errors()
     applied = values.override(source.name, overrides or {})
     draft = Draft(registry, values, problems)

@@ -39,15 +39,19 @@ CONSTANTS: dict[str, int | float] = {
     "DISPARITY_MAP_FILTER_OPTIMIZE": 2,
 }
 
-ENGINE_VARIABLES: dict[str, int | float] = {
+SETTINGS: dict[str, int | float] = {
     "NEURON_MEMORY_SIZE": 32,
-    "NEURON_MEMORY_INDEX_SIZE": 5,
     "TYPE_MOVING_FRAME": CONSTANTS["MOVING_CENTER"],
     "TYPE_SHOW": CONSTANTS["SHOW_WINDOW"],
     "CALL_UPDATE_FUNCTIONS": 1,
+    "LOG_POLAR_SCALE_FACTOR": 1.0,
+}
+"""The variables that pymae itself reads."""
+
+ENGINE_VARIABLES: dict[str, int | float] = SETTINGS | {
+    "NEURON_MEMORY_INDEX_SIZE": 5,
     "KERNEL_SIZE": 15,
     "DUMMY_OUTPUT_ACTIVATION_VALUE": -1,
-    "LOG_POLAR_SCALE_FACTOR": 1.0,
     "PYRAMID_LEVEL": 0,
     "RANGE": 3 * math.pi,
     "SIGMA": 5 * math.pi / 6,

@@ -4,7 +4,7 @@ import re
 from functools import partial
 from typing import Any
 
-from pymae.errors import Source, Span
+from pymae.errors import Source, Span, error_at
 from pymae.language import nadl_tree
 from pymae.language.expressions import Expression, Text
 from pymae.language.grammar import Grammar
@@ -12,7 +12,7 @@ from pymae.language.nadl_tree import Distribution, Input, Layer, Statement
 from pymae.language.nodes import makers_for
 from pymae.language.parsing import parse
 
-_ESCAPES = dict(zip("abfnrtv\n", [*"\a\b\f\n\r\t\v", ""], strict=True))
+_ESCAPES = dict(zip("abfnrtv\\\"'?\n", [*"\a\b\f\n\r\t\v\\\"'?", ""], strict=True))
 
 
 def parse_nadl(source: Source) -> tuple[Statement, ...]:
@@ -24,7 +24,15 @@ def parse_nadl_expression(source: Source) -> Expression:
 
 
 def _text(quoted: str, span: Span) -> Text:
-    return Text(re.sub(r"(?s)\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), quoted[1:-1]), span=span)
+    def unescaped(match: re.Match[str]) -> str:
+        octal, hexadecimal, letter = match.groups()
+        if letter is None:
+            return chr(int(octal, 8) if octal else int(hexadecimal, 16))
+        if letter not in _ESCAPES:
+            raise error_at(span, f"'\\{letter}' is not an escape; in a path, write '/' for each backslash")
+        return _ESCAPES[letter]
+
+    return Text(re.sub(r"(?s)\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|(.))", unescaped, quoted[1:-1]), span=span)
 
 
 def _distribution(kind: Any, *parameters: Expression, span: Span) -> Distribution:

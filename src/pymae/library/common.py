@@ -1,6 +1,7 @@
 """What the filters share."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import TypeVar
 
 import numpy as np
@@ -34,11 +35,12 @@ def store(target: Layer, cells: np.ndarray, cell_type: CellType) -> None:
     """Paint cells of any type on `target`, without unpacking and packing their colours."""
     if isinstance(target, Input):
         target.paint(to_values(cells, cell_type))
-    elif target.type in NUMBERS and cell_type in NUMBERS:
-        with np.errstate(invalid="ignore"):
-            target.cells[...] = cells  # converts with no array in between
-    else:
-        target.cells[...] = convert_cells(cells, cell_type, target.type)
+        return
+    if target.type in NUMBERS and cell_type in NUMBERS:
+        with suppress(FloatingPointError), np.errstate(invalid="raise"):
+            target.cells[...] = cells  # converts with no array in between, if the numbers fit
+            return
+    target.cells[...] = convert_cells(cells, cell_type, target.type)
 
 
 def result_array(context: Context, dtype: DTypeLike, types: tuple[CellType, ...] = NUMBERS) -> np.ndarray:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from pymae.errors import PymaeError
+from pymae.language.arithmetic import INT_MAX
 from pymae.registry import decorators as register
 
 
@@ -50,9 +51,12 @@ def _round_half_away(x: float) -> int:
 
 def _defined(function: Callable[..., float], *arguments: float) -> float:
     try:
-        return function(*arguments)
+        result = function(*arguments)
     except (ValueError, OverflowError):
         raise PymaeError(f"it has no value for {' and '.join(f'{x:g}' for x in arguments)}") from None
+    if isinstance(result, int) and abs(result) > INT_MAX:
+        raise PymaeError(f"{result:g} is past the limit of {INT_MAX:,} for an int")
+    return result
 
 
 def _register_unary(name: str, function: Callable[[float], float]) -> None:

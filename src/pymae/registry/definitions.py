@@ -44,6 +44,10 @@ class Callback:
     teach: Callable[..., Any] | None = None
     """A controller's inverse: takes a wanted move, then the controller's arguments, and paints its layers."""
 
+    def __post_init__(self) -> None:
+        if isinstance(self.source_types, str) or isinstance(self.target_types, str):
+            raise PymaeError('the types must be a tuple, such as ("greyscale_float",), with its comma')
+
     @cached_property
     def signature(self) -> Signature:
         return Signature.of(self.function)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pymae.errors import Diagnostic, Source, SourceError, Span, did_you_mean
 from pymae.graph.model import Graph, InputSpec
+from pymae.graph.predefined import CONSTANTS
 from pymae.language import cdl_tree as tree
 from pymae.language.expressions import Call, Element, Expression, Name, Node, Text
 from pymae.language.parsing import MAX_ERRORS
@@ -55,7 +56,7 @@ class _Checker:
         nodes = list(descendants(statements))
         self.scalars = declared | {node.name.text for node in nodes if isinstance(node, tree.Variable)}
         self.arrays = declared | {node.name.text for node in nodes if isinstance(node, tree.Array)}
-        self.architecture = {*graph.constants, *graph.variables} if graph else set()
+        self.architecture = {*CONSTANTS, *graph.constants, *graph.variables} if graph else set(CONSTANTS)
 
     def report(self, span: Span, message: str) -> None:
         """A problem that repeats is reported at its first place."""

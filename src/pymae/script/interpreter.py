@@ -10,6 +10,7 @@ import numpy as np
 from pymae.engine.context import Variable
 from pymae.errors import Notice, PymaeError, Source, SourceError, error_at
 from pymae.graph.model import Value
+from pymae.graph.predefined import CONSTANTS
 from pymae.language import cdl_tree as tree
 from pymae.language.arithmetic import convert
 from pymae.language.expressions import Element, Expression, Name
@@ -32,7 +33,7 @@ class Interpreter:
 
     def __init__(self, network: "Network") -> None:
         self._network = network
-        self._scope = Scope(network.graph.constants, network.variables)
+        self._scope = Scope({**CONSTANTS, **network.graph.constants}, network.variables)
         self._evaluator = Evaluator(network, self._scope)
         self._depth = 0
         self._check_once = lru_cache(CACHED_SCRIPTS)(self._check)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, assert_never
 import numpy as np
 
 from pymae.engine.context import Status
+from pymae.engine.flow import NO_LEARNER
 from pymae.errors import Notice, PymaeError
 from pymae.graph.model import InputSpec
 from pymae.language import cdl_tree as tree
@@ -136,6 +137,8 @@ def _sparse_train(network: "Network", layers: tree.Layers, percentage: float) ->
 
 
 def _warn_of_untrainable(network: "Network", layers: tree.Layers) -> None:
+    if layers is None and not any(population.can_learn for population in network.populations.values()):
+        warnings.warn(NO_LEARNER, Notice, stacklevel=2)
     for name in layers or ():
         if not any(population.can_learn for population in network.populations_of([name.text])):
             needs = "it needs both a `connect` to it and an `associate`"
@@ -154,7 +157,9 @@ def _move(network: "Network", name: str, x: float, y: float) -> None:
 
 
 def _draw(network: "Network", output: str, source: str) -> None:
-    target, based_on = network.layer(output), network.layer(source) if source else None
+    # MAE only passes the second name on, and some of its scripts give one that no layer has.
+    target = network.layer(output)
+    based_on = network.layer(source) if network.graph.find_layer(source) else None
     if not network.call_hook(Role.DRAW, output, source, target=target, source=based_on):
         raise PymaeError(explain_missing_hook(Role.DRAW))
 

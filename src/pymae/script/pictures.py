@@ -17,6 +17,9 @@ _RANGE_COMMENT = re.compile(rb"P2\r?\n# range %b %b\r?\n" % (_NUMBER, _NUMBER))
 
 def save(layer: Layer, path: str) -> None:
     """Floats, and ints outside 0..255, are stretched. A PNM file notes their range, so `load` can undo it."""
+    if _keeps_numbers(layer, path):
+        write_image(path, layer.values.astype(np.float32))
+        return
     values = np.nan_to_num(layer.values)
     low, high = values.min().item(), values.max().item()
     is_stretched = layer.type is CellType.FLOAT or low < 0 or high > 255
@@ -35,7 +38,7 @@ def save(layer: Layer, path: str) -> None:
 
 def load(layer: Layer, path: str) -> None:
     """An input takes an image of any size; another layer takes one of its own size."""
-    image = read_image(path)
+    image = read_image(path, stored_values=_keeps_numbers(layer, path))
     with naming_failures(path), Path(path).open("rb") as file:
         stretch = _RANGE_COMMENT.match(file.read(100))
     if stretch:
@@ -46,3 +49,7 @@ def load(layer: Layer, path: str) -> None:
         layer.show(image)
     else:
         layer.paint(image)
+
+
+def _keeps_numbers(layer: Layer, path: str) -> bool:
+    return layer.type is CellType.FLOAT and Path(path).suffix.lower() == ".pfm"
