@@ -18,7 +18,6 @@ from pymae.driving.kernels.lanes import (
     maximum,
     minimum,
     most_of,
-    splat,
     store,
     sum_of,
     where,
@@ -37,9 +36,13 @@ def _last_lanes(image: np.ndarray, count: int, filler: float) -> tuple[Any, int]
 def extremes(image: np.ndarray, count: int) -> tuple[float, float]:
     low, end = _last_lanes(image, count, image[0])
     high = low
-    for at in range(0, end, WIDTH):
-        pixels = load(image, at)
-        low, high = minimum(low, pixels), maximum(high, pixels)
+    for at in range(0, end - 3 * WIDTH, 4 * WIDTH):  # Four at a time, so that few steps wait for the last.
+        a, b = load(image, at), load(image, at + WIDTH)
+        c, d = load(image, at + 2 * WIDTH), load(image, at + 3 * WIDTH)
+        low = minimum(low, minimum(minimum(a, b), minimum(c, d)))
+        high = maximum(high, maximum(maximum(a, b), maximum(c, d)))
+    for at in range(end - end % (4 * WIDTH), end, WIDTH):
+        low, high = minimum(low, load(image, at)), maximum(high, load(image, at))
     return least_of(low), most_of(high)
 
 
@@ -66,6 +69,18 @@ def find(image: np.ndarray, value: float) -> int:
 
 
 @inlined
+def _split(pixels: Any, pivot: float, low: float, high: float) -> tuple[Any, Any, Any]:
+    """A count of the pixels up to `pivot`, those pixels among `low`s, and the others among `high`s."""
+    is_over = pixels > pivot
+    return where(is_over, 0, 1), where(is_over, low, pixels), where(is_over, pixels, high)
+
+
+@inlined
+def _merge(a: tuple[Any, Any, Any], b: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
+    return a[0] + b[0], maximum(a[1], b[1]), minimum(a[2], b[2])
+
+
+@inlined
 def ranked(image: np.ndarray, count: int, rank: int) -> float:
     """The pixel that sorting would put at `rank`, found by halving a range whose ends are pixels."""
     low, high = extremes(image, count)
@@ -76,13 +91,10 @@ def ranked(image: np.ndarray, count: int, rank: int) -> float:
         pivot = np.float32(0.5 * low + 0.5 * high)
         if pivot == high:
             pivot = low
-        under, below, above = splat(0), splat(low), splat(high)
-        for at in range(0, end + 1, WIDTH):
-            pixels = load(image, at) if at < end else last
-            is_over = pixels > pivot
-            under = where(is_over, under, under + 1)
-            below = where(is_over, below, maximum(pixels, below))
-            above = where(is_over, minimum(pixels, above), above)
+        seen = _split(last, pivot, low, high)
+        for at in range(0, end, WIDTH):
+            seen = _merge(seen, _split(load(image, at), pivot, low, high))
+        under, below, above = seen
         if sum_of(under) > rank:
             high = most_of(below)
         else:
