@@ -3,16 +3,21 @@
 Each function gives a list of classes, and each class is a list of images. The first `TRAINING` train.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 
 import cv2
 import numpy as np
 from skimage import data
 from sklearn.datasets import load_digits, load_sample_images
 
+from pymae import read_image
+from pymae.library.datasets import read_dataset
+
 Classes = list[list[np.ndarray]]
 Random = np.random.Generator
-TRAINING, EACH = 5, 45
+TRAINING, EACH, MOST_READ = 5, 45, 105
 
 
 def view(
@@ -127,6 +132,14 @@ def solids(random: Random) -> Classes:
         return view(random, image, (48, 48), (96, 96), 4, 5, 1.1)
 
     return [[solid(centres) for _ in range(25)] for centres in random.uniform(-24, 24, (15, 7, 3))]
+
+
+def from_folder(folder: Path, random: Random) -> Classes:
+    """Each folder that holds images, at any depth, is a class."""
+    by_folder = defaultdict(list)
+    for file in read_dataset(folder).samples:
+        by_folder[file.parent].append(file)
+    return [list(map(read_image, random.permutation(files)[:MOST_READ])) for files in by_folder.values()]
 
 
 Maker = Callable[[Random], Classes]

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import click
@@ -109,33 +110,47 @@ def growth(folder: Path) -> None:
 
 
 @main.command()
+@click.argument("folders", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--arch", default="images")
 @click.option("--tuned-on", is_flag=True, help="Use the sets that the settings were chosen on.")
-def general(arch: str, tuned_on: bool) -> None:
-    """Five examples a class, beside nearest neighbour on pixels. Each figure is the mean of three draws."""
+def general(folders: tuple[Path, ...], arch: str, tuned_on: bool) -> None:
+    """Five examples a class, beside nearest neighbour on pixels. Each figure is the mean of three draws.
+
+    The sets are FOLDERS of images of one size, or else those of image_sets.py.
+    """
     import image_sets
+
+    made = image_sets.TUNED_ON if tuned_on else image_sets.NOT_TUNED_ON
+    sets = {folder.name: partial(image_sets.from_folder, folder) for folder in folders}
+    print(f"{'':<16}{'shape':<12}{'classes':>8}{arch:>9}{'majority':>9}{'pixels':>9}{'ECE':>7}")
+    for name, make in (sets or {make.__name__: make for make in made}).items():
+        draws = [make(np.random.default_rng(seed)) for seed in range(3)]
+        *accuracies, error = np.mean([contest(draw, image_sets.TRAINING, arch) for draw in draws], axis=0)
+        shape, figures = "x".join(map(str, draws[0][0][0].shape)), (f"{each:>9.1%}" for each in accuracies)
+        print(f"{name:<16}{shape:<12}{len(draws[0]):>8}{''.join(figures)}{error:>7.3f}", flush=True)
+
+
+def contest(classes: list[list[np.ndarray]], training: int, architecture: str) -> list[float]:
+    """The accuracies of pymae, its majority vote and nearest neighbour, and pymae's calibration error."""
     from sklearn.neighbors import KNeighborsClassifier
 
-    from pymae.recognition import VGRAMClassifier
+    from pymae.recognition.classifier import Classifier
+    from pymae.recognition.examples import Examples
+    from pymae.recognition.prediction import Score
 
-    print(f"{'':<16}{'shape':<14}{'classes':>8}{arch:>9}{'pixels':>9}")
-    for make in image_sets.TUNED_ON if tuned_on else image_sets.NOT_TUNED_ON:
-        scores = []
-        for seed in range(3):
-            classes = make(np.random.default_rng(seed))
-            images = np.concatenate(classes)
-            labels = np.concatenate([np.full(len(members), label) for label, members in enumerate(classes)])
-            trains = np.concatenate([np.arange(len(members)) < image_sets.TRAINING for members in classes])
-            rivals = (
-                (VGRAMClassifier(arch), images),
-                (KNeighborsClassifier(1), images.reshape(len(images), -1) / 255),
-            )
-            scores.append(
-                [m.fit(x[trains], labels[trains]).score(x[~trains], labels[~trains]) for m, x in rivals]
-            )
-        ours, theirs = np.mean(scores, axis=0)
-        shape = "x".join(map(str, images.shape[1:]))
-        print(f"{make.__name__:<16}{shape:<14}{len(classes):>8}{ours:>9.1%}{theirs:>9.1%}", flush=True)
+    def examples(part: slice) -> Examples:
+        labels = [str(label) for label, members in enumerate(classes) for _ in members[part]]
+        return Examples(np.concatenate([members[part] for members in classes]), labels, labels)
+
+    def pixels(chosen: Examples) -> tuple[np.ndarray, list[str]]:
+        return chosen.samples.reshape(len(chosen), -1) / np.float32(255), chosen.labels
+
+    known, queries = examples(np.s_[:training]), examples(np.s_[training:])
+    classifier = Classifier.create(known, architecture)
+    classifier.learn(known)
+    score = Score.of(classifier.predict(queries), queries.labels)
+    nearest = KNeighborsClassifier(1).fit(*pixels(known)).score(*pixels(queries))
+    return [score.accuracy, score.majority_accuracy, nearest, score.calibration_error]
 
 
 if __name__ == "__main__":

@@ -35,6 +35,13 @@ def test_alpha_is_dropped(tmp_path):
     assert np.array_equal(read_image(tmp_path / "alpha.png"), PICTURE)
 
 
+def test_what_is_transparent_becomes_grey(tmp_path):
+    cv2.imwrite(
+        str(tmp_path / "ink.png"), np.array([[[0, 0, 0, 0], [0, 0, 0, 255], [255, 0, 0, 51]]], np.uint8)
+    )
+    assert read_image(tmp_path / "ink.png").tolist() == [[[128, 128, 128], [0, 0, 0], [102, 102, 153]]]
+
+
 def test_labels_and_disparities_keep_their_stored_values(tmp_path):
     (tmp_path / "labels.pgm").write_bytes(b"P5 3 1 15 \x00\x01\x0f")
     assert read_image(tmp_path / "labels.pgm", stored_values=True).tolist() == [[0, 1, 15]]

@@ -15,15 +15,29 @@ def read_image(path: PathLike, *, stored_values: bool = False) -> np.ndarray:
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     with naming_failures(path):
         data = np.fromfile(path, np.uint8)
+    # OpenCV gives either the alpha channel or the turn that EXIF asks for, which a PNG seldom does.
+    is_png = data[:4].tobytes() == b"\x89PNG"
     try:
-        image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+        image = cv2.imdecode(
+            data, cv2.IMREAD_UNCHANGED if is_png else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+        )
     except cv2.error:
         image = None
     if image is None:
         raise PymaeError(f"{path}: this is not an image, or it is damaged or too large to decode")
+    if image.shape[2:] == (4,) and not stored_values:
+        image = _on_grey(image)
     if image.ndim == 3:
-        image = np.ascontiguousarray(image[..., 2::-1])
+        image = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
     return image if stored_values else _eight_bit(image)
+
+
+def _on_grey(image: np.ndarray) -> np.ndarray:
+    """Grey behind what is transparent shows both black drawings and white ones."""
+    white, colours, alpha = np.iinfo(image.dtype).max, image[..., :3], image[..., 3:]
+    if alpha.min() == white:
+        return image
+    return np.rint((colours - np.float32(white / 2)) * alpha / white + white / 2).astype(image.dtype)
 
 
 def _eight_bit(image: np.ndarray) -> np.ndarray:

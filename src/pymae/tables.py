@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -35,6 +35,10 @@ class Table:
 
     def numbers(self, columns: Sequence[int]) -> list[list[float]]:
         rows = [(line, self._cells(line, cells, columns)) for line, cells in self.rows]
+        with suppress(ValueError):  # Most tables hold plain numbers, which are far quicker to read.
+            plain = [list(map(float, texts)) for _, texts in rows]
+            if math.isfinite(sum(map(sum, plain))):
+                return plain
         decimal_marks = {_decimal_mark(text) for _, texts in rows for text in texts} - {""}
         mark = decimal_marks.pop() if len(decimal_marks) == 1 else ""
         return [

@@ -13,6 +13,8 @@ from pymae.errors import PymaeError
 if TYPE_CHECKING:
     from pymae.recognition.classifier import Classifier
 
+_MOST_LISTED = 10
+
 _labels = click.option(
     "--labels", metavar="FILE", help="An IDX file of labels.  [default: the one beside DATA]"
 )
@@ -181,7 +183,9 @@ def _open(model: str, setup: Setup) -> "Classifier":
 
 def _save(classifier: "Classifier", path: str) -> None:
     classifier.save(path)
-    click.echo(f"{path}: {len(classifier.learnt.names):,} examples of {len(classifier.classes):,} classes")
+    count, classes = len(classifier.learnt.names), list(classifier.classes)
+    listed = ", ".join(classes[:_MOST_LISTED]) + ", …" * (len(classes) > _MOST_LISTED)
+    click.echo(f"{path}: {count:,} examples of {len(classes):,} class{'es' * (len(classes) > 1)}: {listed}")
 
 
 def _refuse_overwriting(output: str | None, *inputs: str | None) -> None:

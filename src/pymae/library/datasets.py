@@ -2,7 +2,9 @@
 
 import gzip
 import math
+import os
 import unicodedata
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -12,12 +14,16 @@ from pathlib import Path
 
 import numpy as np
 
-from pymae.errors import PymaeError
+from pymae.errors import Notice, PymaeError
 from pymae.files import PathLike, naming_failures
 from pymae.graph.limits import refuse_past_memory
 from pymae.images import read_image
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".webp")
+IMAGE_SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".avif", ".bmp", ".tif", ".tiff"),
+    *(".pbm", ".pgm", ".ppm", ".pnm"),
+)
+_SYSTEM_FILES = ("__MACOSX", "__pycache__", "@eaDir", "Thumbs.db", "desktop.ini")
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _NPZ_IMAGES, _NPZ_LABELS = ("images", "x", "X"), ("labels", "y")
 
@@ -43,10 +49,13 @@ class Dataset:
         return str(sample if isinstance(sample, Path) else index)
 
 
-def read_dataset(path: PathLike, labels: PathLike | None = None, *, allow_rows: bool = False) -> Dataset:
+def read_dataset(
+    path: PathLike, labels: PathLike | None = None, *, allow_rows: bool = False, needs_labels: bool = True
+) -> Dataset:
     """Read a folder, one image, an npz file or an IDX file. `labels` is an IDX file that replaces its own.
 
     With `allow_rows`, the samples may also be the rows of a table.
+    Without `needs_labels`, a folder gives all its images, in subfolders or not, and no labels.
     """
     path = Path(path)
     with naming_failures(path):
@@ -54,7 +63,7 @@ def read_dataset(path: PathLike, labels: PathLike | None = None, *, allow_rows: 
         is_folder = path.is_dir()
     samples: np.ndarray | Sequence[Path]
     if is_folder:
-        samples, found = _read_folder(path)
+        samples, found = _read_folder(path, needs_labels)
     elif path.suffix.lower() in IMAGE_SUFFIXES:
         samples, found = [path], None
     elif path.suffix.lower() == ".npz":
@@ -67,37 +76,37 @@ def read_dataset(path: PathLike, labels: PathLike | None = None, *, allow_rows: 
     return Dataset(samples, None if found is None else _as_labels(found, len(samples), labels or path))
 
 
-def _read_folder(folder: Path) -> tuple[list[Path], np.ndarray | None]:
+def _read_folder(folder: Path, needs_labels: bool) -> tuple[list[Path], np.ndarray | None]:
     """Subfolders are classes. Images beside them are strays, unless there are no others."""
     with naming_failures(folder):
-        entries = sorted(entry for entry in folder.iterdir() if not _is_hidden(entry.name))
-        by_class = [(entry.name, file) for entry in entries if entry.is_dir() for file in _images_in(entry)]
-        loose = list(filter(_is_image, entries))
-    if by_class:
-        # macOS spells an accent as two characters, and other systems as one.
-        names = [unicodedata.normalize("NFC", name) for name, _ in by_class]
-        return [file for _, file in by_class], np.array(names)
-    if not loose:
+        files = list(_files_in(folder))
+    images = [file for file in files if file.suffix.lower() in IMAGE_SUFFIXES]
+    if not images:
         raise PymaeError(
-            f"{folder}: it holds no images; give each class a subfolder, or name an IDX or npz file"
+            f"{folder}: it holds no images of a kind that pymae reads, such as PNG or JPEG; "
+            "give each class a subfolder, or name an IDX or npz file"
         )
-    return loose, None
+    depth = len(folder.parts)
+    in_classes = [file for file in images if needs_labels and len(file.parts) > depth + 1]
+    taken = in_classes or images
+    if strays := set(files).difference(taken):
+        what = "images in a class's subfolder" if in_classes else "images"
+        message = f"files that are not {what} are left out: {len(strays):,}, such as {min(strays)}"
+        warnings.warn(message, Notice, stacklevel=3)
+    # macOS spells an accent as two characters, and other systems as one.
+    labels = [unicodedata.normalize("NFC", file.parts[depth]) for file in in_classes]
+    return taken, np.array(labels) if labels else None
 
 
-def _images_in(folder: Path) -> list[Path]:
-    return sorted(
-        file
-        for file in folder.rglob("*")
-        if _is_image(file) and not any(map(_is_hidden, file.relative_to(folder).parts))
-    )
-
-
-def _is_image(path: Path) -> bool:
-    return path.suffix.lower() in IMAGE_SUFFIXES and not path.is_dir()
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "__"))
+def _files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """All but hidden files, at any depth, in order. Links are followed, unless they lead in a circle."""
+    if (real := folder.resolve()) in above:
+        return
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if not entry.name.startswith(".") and entry.name not in _SYSTEM_FILES:
+            yield from (
+                _files_in(folder / entry.name, (*above, real)) if entry.is_dir() else [folder / entry.name]
+            )
 
 
 def _read_npz(path: Path, allow_rows: bool) -> tuple[np.ndarray, np.ndarray | None]:

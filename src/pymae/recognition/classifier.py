@@ -1,5 +1,6 @@
 """A network that names things: it keeps its examples' labels and names, and pools its neurons' distances."""
 
+import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -54,6 +55,7 @@ class Classifier:
     def __init__(self, network: Network) -> None:
         self.network, self.console = network, Console()
         self._state: dict[str, Any] = network.state[_STATE]
+        self._recalling = threading.Lock()
         self._memories = _memories_of(network)
         graph = network.graph
         self._teachers = {graph.teachers[name] for name in self._memories}
@@ -150,16 +152,9 @@ class Classifier:
         self._know(learnt.only(~doomed))
 
     def predict(self, examples: Examples) -> Prediction:
-        self._settle()
-        rows = scaled(self._rows(examples), *self._state["scaling"]) if self.is_for_tables else None
-        parts = []
-        for part in self._parts(len(examples), "Recalling"):
-            batch = images_for(self.input, examples, part) if rows is None else rows[part]
-            answers = self.network.answer_batch({self.input.name: batch}, self._value_count)
-            parts.append(
-                pool(list(answers.values()), self.classes, self._state["weights"], self.learnt.numbers)
-            )
-        return Prediction.joined(parts)
+        """Several threads may ask at once; they take turns."""
+        with self._recalling:
+            return self._predict(examples)
 
     def save(self, path: PathLike) -> None:
         self._settle()
@@ -171,6 +166,18 @@ class Classifier:
     @property
     def _value_count(self) -> int:
         return max(self.classes.values(), default=0) + 1
+
+    def _predict(self, examples: Examples) -> Prediction:
+        self._settle()
+        rows = scaled(self._rows(examples), *self._state["scaling"]) if self.is_for_tables else None
+        parts = []
+        for part in self._parts(len(examples), "Recalling"):
+            batch = images_for(self.input, examples, part) if rows is None else rows[part]
+            answers = self.network.answer_batch({self.input.name: batch}, self._value_count)
+            parts.append(
+                pool(list(answers.values()), self.classes, self._state["weights"], self.learnt.numbers)
+            )
+        return Prediction.joined(parts)
 
     def _know(self, learnt: Learnt) -> None:
         self._state.update(learnt=vars(learnt), weights=None)

@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -63,14 +64,17 @@ class Layout:
 
 def read_examples(path: PathLike, labels: PathLike | None = None, layout: Layout | None = None) -> Examples:
     """Read a CSV table, or whatever `read_dataset` reads."""
+    layout = layout or Layout()
     if Path(path).suffix.lower() in TABLE_SUFFIXES and not Path(path).is_dir():
         if labels:
             raise PymaeError(f"{path}: a table's labels are one of its columns, not a file of their own")
-        return _read_rows(path, layout or Layout())
-    data = read_dataset(path, labels, allow_rows=True)
-    prefix = f"{Path(path).name}#" if isinstance(data.samples, np.ndarray) else ""
-    names = [clean_name(prefix + data.item(index)) for index in range(len(data))]
-    found = None if data.labels is None else [clean_name(str(label)) for label in data.labels.tolist()]
+        return _read_rows(path, layout)
+    data = read_dataset(path, labels, allow_rows=True, needs_labels=layout.needs_labels)
+    if isinstance(data.samples, np.ndarray):
+        names = _numbered(path, len(data))
+    else:
+        names = [clean_name(str(file)) for file in data.samples]
+    found = None if data.labels is None else list(map(cache(clean_name), map(str, data.labels.tolist())))
     return Examples(data.samples, names, found, source=str(path))
 
 
@@ -84,10 +88,15 @@ def in_order(labels: Iterable[str]) -> list[str]:
     return sorted(set(labels), key=lambda label: (0, len(label), label) if label.isdigit() else (1, 0, label))
 
 
+def _numbered(path: PathLike, count: int) -> list[str]:
+    file = clean_name(Path(path).name)
+    return [f"{file}#{number}" for number in range(count)]
+
+
 def _read_rows(path: PathLike, layout: Layout) -> Examples:
     table = read_table(path, [*_LABEL_COLUMNS, *filter(None, [layout.label, *(layout.columns or ())])])
     label, features = _roles(table, layout)
-    names = [f"{Path(path).name}#{row}" for row in range(len(table.rows))]
+    names = _numbered(path, len(table.rows))
     naming = [table.header.index(name) for name in _NAME_COLUMNS if name in table.header]
     if naming and naming[0] != label:
         names = list(map(clean_name, table.texts(naming[0])))

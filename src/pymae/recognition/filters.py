@@ -5,17 +5,18 @@ place in the image, in which each cell is tuned to something else. Synapses scat
 compare both places and tunings.
 """
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from pymae.engine.context import Context
 from pymae.errors import PymaeError
+from pymae.kernels.threads import run_jobs
 from pymae.library.common import COLOURS, FLOAT, NUMBERS, Shape, require_positive
 from pymae.registry import decorators as register
 
 _PIXELS_AT_ONCE = 2**14  # so that every tuning's response to them stays in the CPU's cache
+_STEPS_PER_PIXEL = 50  # what tuning and pooling cost, as `run_jobs` counts
 _ANGLES = np.arange(16) * np.pi / 8
 # Less a share of the slope's whole strength, a direction answers only as far as its neighbours.
 _EDGE_TUNINGS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES), np.full(16, -0.9)], 1).astype(np.float32) * 10
@@ -38,11 +39,18 @@ def upright(images: np.ndarray, spread: float, context: Context) -> np.ndarray:
 
     Ink is what differs from the border, whether darker or lighter.
     """
+    import cv2
+
     require_positive(spread=spread)
     border = np.concatenate([images[:, 0], images[:, -1], images[:, :, 0], images[:, :, -1]], axis=1)
-    ink = np.abs(images - np.median(border, axis=1)[:, None, None], dtype=np.float32)
+    paper = np.sort(border, axis=1)[:, border.shape[1] // 2, None, None]
+    ink = np.abs(np.subtract(images, paper, dtype=np.float32))
     ink *= ink > _FAINT_INK * ink.max(axis=(1, 2), keepdims=True)
-    return np.stack([_straightened(one, spread, context.target.shape) for one in ink])
+    shape, flags = context.target.shape, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    straight = np.empty((len(ink), *shape), np.float32)
+    for one, to_source, result in zip(ink, _straightenings(ink, spread, shape), straight, strict=True):
+        cv2.warpAffine(one, to_source, shape[::-1], result, flags)
+    return straight
 
 
 @register.filter(batched=True, source_types=NUMBERS, target_types=FLOAT)
@@ -94,26 +102,22 @@ def texture(images: np.ndarray, context: Context) -> np.ndarray:
     return np.log10(np.stack(octaves, axis=1) + 0.001) * 0.8 + 1.4  # 0.001 to 0.3 spans the range
 
 
-def _straightened(ink: np.ndarray, spread: float, shape: Shape) -> np.ndarray:
-    import cv2
-
-    moments = cv2.moments(ink)
-    mass = moments["m00"]
-    if not mass:
-        return np.zeros(shape, np.float32)
-    slant = moments["mu11"] / max(moments["mu02"], mass / 2)
-    variances = moments["mu20"] - slant * moments["mu11"], moments["mu02"]
-    deviations = [math.sqrt(max(variance / mass, 0.5)) for variance in variances]
-    # Halfway between keeping the proportions and filling a square, so that a 1 stays thin.
-    across, down = (math.sqrt(max(deviations) * deviation) / spread for deviation in deviations)
-    middle_x, middle_y = (shape[1] - 1) / 2, (shape[0] - 1) / 2
-    to_source = [
-        [across, slant * down, moments["m10"] / mass - across * middle_x - slant * down * middle_y],
-        [0, down, moments["m01"] / mass - down * middle_y],
-    ]
-    return cv2.warpAffine(
-        ink, np.array(to_source), shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+def _straightenings(ink: np.ndarray, spread: float, shape: Shape) -> np.ndarray:
+    """For each image, the 2x3 matrix that takes a place in the upright image to its place in `ink`."""
+    rows, columns = (
+        np.vander(np.arange(side), 3, increasing=True).astype(np.float32) for side in ink.shape[1:]
     )
+    moments = (rows.T @ ink @ columns).astype(np.float64)
+    (_, x, xx), (y, xy, _), (yy, _, _) = moments.transpose(1, 2, 0) / np.maximum(moments[:, 0, 0], 1e-30)
+    xx, xy, yy = xx - x * x, xy - x * y, np.maximum(yy - y * y, 0.5)
+    slant = xy / yy
+    deviations = np.sqrt([np.maximum(xx - slant * xy, 0.5), yy])
+    # Halfway between keeping the proportions and filling a square, so that a 1 stays thin.
+    across, down = np.sqrt(deviations.max(axis=0) * deviations) / spread
+    middle_x, middle_y = (shape[1] - 1) / 2, (shape[0] - 1) / 2
+    to_x = across, slant * down, x - across * middle_x - slant * down * middle_y
+    to_y = np.zeros(len(ink)), down, y - down * middle_y
+    return np.stack([*to_x, *to_y], axis=1).reshape(-1, 2, 3)
 
 
 def _hypercolumns(
@@ -128,9 +132,14 @@ def _hypercolumns(
     down, across = _pool(height, rows, pooling), _pool(width, columns, pooling).T.copy()
     cells = np.empty((len(images), rows, block, columns, block), np.float32)
     step = max(1, _PIXELS_AT_ONCE // (height * width))
-    for start in range(0, len(images), step):
-        pooled = down @ tune(images[start : start + step].astype(np.float32)) @ across
-        cells[start : start + step] = pooled.reshape(-1, block, block, rows, columns).transpose(0, 3, 1, 4, 2)
+
+    def fill(first: int, stop: int) -> None:
+        for start in range(first, stop, step):
+            part = slice(start, min(start + step, stop))
+            pooled = down @ tune(images[part].astype(np.float32, copy=False)) @ across
+            cells[part] = pooled.reshape(-1, block, block, rows, columns).transpose(0, 3, 1, 4, 2)
+
+    run_jobs(fill, jobs=len(images), steps=len(images) * height * width * _STEPS_PER_PIXEL)
     return cells.reshape(-1, *shape)
 
 
@@ -143,7 +152,9 @@ def _pool(pixels: int, places: int, pooling: float) -> np.ndarray:
 
 
 def _padded(images: np.ndarray) -> np.ndarray:
-    return np.pad(images, ((0, 0), (1, 1), (1, 1)), "edge")
+    """With the border repeated; `np.pad` takes several times as long."""
+    taller = np.concatenate([images[:, :1], images, images[:, -1:]], axis=1)
+    return np.concatenate([taller[:, :, :1], taller, taller[:, :, -1:]], axis=2)
 
 
 def _edges(images: np.ndarray) -> np.ndarray:

@@ -8,18 +8,32 @@ import numpy as np
 from pymae.errors import PymaeError
 from pymae.graph.model import LayerSpec
 from pymae.images import read_image
+from pymae.kernels.threads import run_jobs
 from pymae.library.geometry import resized
 from pymae.recognition.examples import Examples
+
+_LARGE_FILE, _STEPS_PER_FILE = 20_000, 10**7
 
 
 def images_for(target: LayerSpec, examples: Examples, part: slice) -> np.ndarray:
     """8-bit images, stretched to the input's size. A row of a table counts as an image's pixels."""
     samples = examples.samples[part]
+    shape = (*target.shape, 3) if target.type.is_colour else target.shape
     if isinstance(samples, np.ndarray):
         if examples.width:
             samples = samples.reshape(-1, *_shape_of_row(target, examples.width, examples.source))
         require_finite(samples, examples.source)
-    return np.stack([_fitted(read_image(one) if isinstance(one, Path) else one, target) for one in samples])
+        if samples.dtype == np.uint8 and samples.shape[1:] == shape:
+            return samples
+    images = np.empty((len(samples), *shape), np.uint8)
+
+    def fill(first: int, stop: int) -> None:
+        for place, one in enumerate(samples[first:stop], first):
+            images[place] = _fitted(read_image(one) if isinstance(one, Path) else one, target)
+
+    # Threads gain only on large files, since they take turns at all but the decoding.
+    run_jobs(fill, jobs=len(samples), steps=len(samples) * _STEPS_PER_FILE * _is_large_file(samples[0]))
+    return images
 
 
 def scaled(rows: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
@@ -30,6 +44,10 @@ def scaled(rows: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarr
 def require_finite(samples: np.ndarray, source: str) -> None:
     if samples.dtype.kind == "f" and not np.isfinite(samples).all():
         raise PymaeError(f"{source}: it includes NaN or infinity")
+
+
+def _is_large_file(sample: Path | np.ndarray) -> bool:
+    return isinstance(sample, Path) and sample.is_file() and sample.stat().st_size > _LARGE_FILE
 
 
 def _shape_of_row(target: LayerSpec, width: int, source: str) -> tuple[int, int]:
