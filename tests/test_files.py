@@ -42,6 +42,14 @@ def test_what_is_transparent_becomes_grey(tmp_path):
     assert read_image(tmp_path / "ink.png").tolist() == [[[128, 128, 128], [0, 0, 0], [102, 102, 153]]]
 
 
+@pytest.mark.parametrize(
+    ("enough", "shape"), [(None, (640, 800, 3)), (80, (80, 100, 3)), (81, (640, 800, 3))]
+)
+def test_a_large_jpeg_is_decoded_small_if_that_is_enough(tmp_path, enough, shape):
+    write_image(tmp_path / "photo.jpg", np.random.default_rng(0).integers(0, 256, (640, 800, 3), np.uint8))
+    assert read_image(tmp_path / "photo.jpg", enough=enough).shape == shape
+
+
 def test_labels_and_disparities_keep_their_stored_values(tmp_path):
     (tmp_path / "labels.pgm").write_bytes(b"P5 3 1 15 \x00\x01\x0f")
     assert read_image(tmp_path / "labels.pgm", stored_values=True).tolist() == [[0, 1, 15]]

@@ -7,9 +7,14 @@ import numpy as np
 from pymae.errors import PymaeError
 from pymae.files import PathLike, naming_failures, replacing
 
+_LARGE_JPEG = 200_000  # bytes
 
-def read_image(path: PathLike, *, stored_values: bool = False) -> np.ndarray:
-    """An 8-bit picture, turned upright; or with `stored_values`, the file's own numbers at full depth."""
+
+def read_image(path: PathLike, *, stored_values: bool = False, enough: int | None = None) -> np.ndarray:
+    """An 8-bit picture, turned upright; or with `stored_values`, the file's own numbers at full depth.
+
+    If sides of `enough` pixels will do, a large JPEG is decoded at an eighth of its size, which is quicker.
+    """
     import cv2
 
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -17,14 +22,16 @@ def read_image(path: PathLike, *, stored_values: bool = False) -> np.ndarray:
         data = np.fromfile(path, np.uint8)
     # OpenCV gives either the alpha channel or the turn that EXIF asks for, which a PNG seldom does.
     is_png = data[:4].tobytes() == b"\x89PNG"
+    flags = cv2.IMREAD_UNCHANGED if is_png else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+    shrinks = enough is not None and len(data) > _LARGE_JPEG and data[:2].tobytes() == b"\xff\xd8"
     try:
-        image = cv2.imdecode(
-            data, cv2.IMREAD_UNCHANGED if is_png else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
-        )
+        image = cv2.imdecode(data, cv2.IMREAD_REDUCED_COLOR_8 if shrinks else flags)
     except cv2.error:
         image = None
     if image is None:
         raise PymaeError(f"{path}: this is not an image, or it is damaged or too large to decode")
+    if shrinks and min(image.shape[:2]) < (enough or 0):
+        return read_image(path)
     if image.shape[2:] == (4,) and not stored_values:
         image = _on_grey(image)
     if image.ndim == 3:

@@ -141,7 +141,7 @@ def as_csv(rows: Iterable[Sequence[str]]) -> bytes:
 @contextmanager
 def _lines_of(path: PathLike) -> Iterator[list[str]]:
     try:
-        yield read_text(path, MOST_CHARACTERS).split("\n")
+        yield io.StringIO(read_text(path, MOST_CHARACTERS)).readlines()
     except csv.Error as error:
         raise PymaeError(f"{path}: this is not a CSV table: {error}") from None
 

@@ -44,7 +44,9 @@ def test_a_folder_with_strays_accents_and_mixed_sizes(tmp_path):
     strays = dict.fromkeys(["logo.png", "b/._x.png", "b/.cache/x.png", "__MACOSX/x.png"], IMAGES[2])
     write_folder(tmp_path, {"e\u0301te\u0301/ü.PNG": IMAGES[0], "b/deep/1.pgm": IMAGES[1][:2], **strays})
     (tmp_path / "b" / "notes.txt").write_text("not an image")
-    dataset = read_dataset(tmp_path)
+    (tmp_path / "b" / "circle").symlink_to(tmp_path)
+    with pytest.warns(pymae.Notice, match=r"left out: 2, such as .*notes\.txt"):
+        dataset = read_dataset(tmp_path)
     assert dataset.labels.tolist() == ["b", "été"]
     assert dataset.item(0).endswith("1.pgm")
     assert_array_equal(dataset.image(0), IMAGES[1][:2])

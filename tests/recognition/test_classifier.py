@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits, load_wine, make_classification
 
-from pymae import PymaeError
+from pymae import PymaeError, write_image
 from pymae.engine.archive import read_archive
+from pymae.kernels.threads import get_threads, set_threads
 from pymae.recognition.classifier import Classifier
 from pymae.recognition.examples import Examples
 from pymae.recognition.prediction import Prediction, Score
@@ -95,6 +96,18 @@ def test_an_answer_does_not_depend_on_the_rest_of_its_batch(task):
     classifier = fitted(examples, architecture)
     alone = Prediction.joined([classifier.predict(part(queries, [index])) for index in range(len(queries))])
     np.testing.assert_equal(vars(alone), vars(classifier.predict(queries)))
+
+
+def test_threads_do_not_change_an_answer(letters, tmp_path):
+    examples = letters("AB", 60)
+    files = [tmp_path / f"{name}.bmp" for name in examples.names]
+    for file, image in zip(files, examples.samples, strict=True):
+        write_image(file, image.repeat(3, axis=0).repeat(3, axis=1))
+    classifier, before, answers = fitted(letters("AB", 3, seed=1)), get_threads(), []
+    for count in (1, 3, before):
+        set_threads(count)
+        answers.append(vars(classifier.predict(replace(examples, samples=files))))
+    np.testing.assert_equal(answers[0], answers[1])
 
 
 def test_a_training_example_recalls_itself(task):

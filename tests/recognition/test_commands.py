@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -28,7 +29,9 @@ def test_a_folder_with_strays_is_learnt_and_scored(command, folder):
     folder("train", CLASSES)
     for stray in ("notes.txt", "maçã/Thumbs.db", "maçã/._0.png"):
         Path("train", stray).write_text("stray")
-    assert command("fit", "train", "-o", "m.pymae").stdout == "m.pymae: 12 examples of 3 classes\n"
+    result = command("fit", "train", "-o", "m.pymae")
+    assert result.stdout == "m.pymae: 12 examples of 3 classes: $\\bad$, =1+1, maçã\n"
+    assert f"left out: 1, such as {Path('train/notes.txt')}" in result.stderr
     result = command("score", "m.pymae", folder("test", CLASSES), "--json", "--confusion", "c.png")
     figures = json.loads(result.stdout)
     assert (figures["accuracy"], figures["confusion"]) == (1, (4 * np.eye(3)).tolist())
@@ -45,6 +48,28 @@ def test_explanations_name_and_draw_examples_and_no_label_is_a_formula(command, 
     Path("train").rename("moved")
     assert "--keep-images" in command("predict", model, "test", "--explain", "why").stderr
     assert read_image("why/1-0.png").mean() > drawn.mean() + 20
+
+
+def test_predict_takes_loose_images_beside_subfolders(command, folder, model):
+    Path(folder("test", {"new": "X"}, each=2), "new", "0.png").rename("test/loose.png")
+    items = [Path(row["item"]).name for row in rows(command("predict", model, "test").stdout)]
+    assert items == ["loose.png", "1.png"]
+
+
+def test_a_model_of_format_1_opens_and_learns_on(command):
+    shutil.copy(Path(__file__).parent / "formats" / "classifier-1.pymae", "m.pymae")
+    Path("queries.csv").write_text("width,height\n1.5,200\n3.5,1000\n9,9\n")
+    Path("more.csv").write_text("height,label,width\n9,c,9\n")
+    assert [row["label"] for row in rows(command("predict", "m.pymae", "queries.csv").stdout)][:2] == [
+        "a",
+        "b",
+    ]
+    command("fit", "more.csv", "--update", "m.pymae")
+    assert [row["label"] for row in rows(command("predict", "m.pymae", "queries.csv").stdout)] == [
+        "a",
+        "b",
+        "c",
+    ]
 
 
 def test_updating_then_forgetting_restores_the_answers(command, folder, model):

@@ -1,4 +1,5 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from sklearn.datasets import load_digits, load_wine
@@ -41,3 +42,9 @@ def test_classes_may_come_late_and_be_forgotten():
     assert np.array_equal(stepwise.predict(ROWS), labels)
     never = VGRAMClassifier().fit(ROWS[labels != 9], labels[labels != 9])
     assert np.array_equal(stepwise.forget(9).predict_proba(ROWS), never.predict_proba(ROWS))
+
+
+def test_threads_may_predict_at_once():
+    alone, shared = VGRAMClassifier().fit(ROWS, KINDS).predict_proba(ROWS), VGRAMClassifier().fit(ROWS, KINDS)
+    with ThreadPoolExecutor(4) as threads:
+        assert all(np.array_equal(found, alone) for found in threads.map(shared.predict_proba, [ROWS] * 8))

@@ -185,7 +185,8 @@ def _save(classifier: "Classifier", path: str) -> None:
     classifier.save(path)
     count, classes = len(classifier.learnt.names), list(classifier.classes)
     listed = ", ".join(classes[:_MOST_LISTED]) + ", …" * (len(classes) > _MOST_LISTED)
-    click.echo(f"{path}: {count:,} examples of {len(classes):,} class{'es' * (len(classes) > 1)}: {listed}")
+    summary = f"{path}: {count:,} examples of {len(classes):,} class{'es' * (len(classes) > 1)}: {listed}"
+    click.echo(summary.encode(errors="replace"))  # labels may not fit the locale's encoding
 
 
 def _refuse_overwriting(output: str | None, *inputs: str | None) -> None:

@@ -1,15 +1,19 @@
 """Showing where answers came from, and where they went wrong."""
 
+import math
 import warnings
 from collections.abc import Iterator
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont
+from PIL import Image, ImageDraw, ImageFont
 
 from pymae.errors import Notice, PymaeError
 from pymae.files import PathLike, naming_failures, replacing
-from pymae.images import read_image
+from pymae.images import read_image, write_image
 from pymae.recognition.classifier import Classifier, Learnt
 from pymae.recognition.examples import Examples
 from pymae.recognition.prediction import Prediction, Score
@@ -18,14 +22,17 @@ from pymae.tables import as_csv
 
 _SHOWN = 5
 _MOST_NAMED_CLASSES, _MOST_COUNTED_CLASSES = 60, 20
-_LONGEST_TITLE = 22
+_LONGEST_TITLE = 20
+_TILE, _GAP, _LINE = 160, 12, 16  # pixels
+_TILES_KEPT = 1024
 
 Evidence = list[tuple[int, float]]
+Panel = tuple[Image.Image | None, list[str]]
 
 
 def explain(classifier: Classifier, examples: Examples, prediction: Prediction, folder: Path) -> None:
     """Write `recalled.csv`, and for each image a picture of it beside the examples that it recalled."""
-    learnt, answers, confidences = classifier.learnt, prediction.labels, prediction.confidences
+    learnt, answers = classifier.learnt, prediction.labels
     evidence = [
         sorted(prediction.evidence(sample), key=lambda pair: learnt.labels[pair[0]] != answer)[:_SHOWN]
         for sample, answer in enumerate(answers)
@@ -34,16 +41,19 @@ def explain(classifier: Classifier, examples: Examples, prediction: Prediction, 
         folder.mkdir(parents=True, exist_ok=True)
     with replacing(folder / "recalled.csv") as draft:
         draft.write_bytes(as_csv(_listed(learnt, examples, answers, evidence)))
-    for sample in () if classifier.is_for_tables else range(len(examples)):
-        query = images_for(classifier.input, examples, slice(sample, sample + 1))[0]
-        panels = [
-            (query, [Path(examples.names[sample]).name, answers[sample], f"{confidences[sample]:.0%} sure"])
-        ]
+    if classifier.is_for_tables:
+        return
+    recalled_tile = lru_cache(_TILES_KEPT)(partial(_recalled_tile, learnt))
+    for sample, (name, confidence) in enumerate(zip(examples.names, prediction.confidences, strict=True)):
+        query = examples.samples[sample]
+        if not isinstance(query, Path):
+            query = images_for(classifier.input, examples, slice(sample, sample + 1))[0]
+        panels: list[Panel] = [(_tile(query), [Path(name).name, answers[sample], f"{confidence:.0%} sure"])]
         for place, share in evidence[sample]:
             title = [Path(learnt.names[place]).name, learnt.labels[place], f"{share:.0%} of the recall"]
-            panels.append((_image_of(learnt, place), title))
+            panels.append((recalled_tile(place), title))
         number = str(sample + 1).zfill(len(str(len(examples))))
-        _save(_side_by_side(panels), folder / f"{number}-{Path(examples.names[sample]).stem[:50]}.png")
+        write_image(folder / f"{number}-{Path(name).stem[:50]}.png", _side_by_side(panels))
         classifier.console.progress("Drawing", sample + 1, len(examples))
 
 
@@ -75,30 +85,47 @@ def _listed(
             yield [item, answer, learnt.names[place], learnt.labels[place], f"{share:.3f}"]
 
 
-def _image_of(learnt: Learnt, place: int) -> np.ndarray | None:
+def _recalled_tile(learnt: Learnt, place: int) -> Image.Image | None:
     """The kept image, or else the file that it was learnt from."""
-    if learnt.samples.size:
-        return learnt.samples[place]
     try:
-        return read_image(learnt.names[place])
+        return _tile(learnt.samples[place] if learnt.samples.size else Path(learnt.names[place]))
     except PymaeError:
         message = "some recalled examples are named but not drawn, since no image file has their name"
         warnings.warn(f"{message}; fit with --keep-images to draw them all", Notice, stacklevel=1)
         return None
 
 
-def _side_by_side(panels: list[tuple[np.ndarray | None, list[str]]]) -> Figure:
-    figure = Figure((1.7 * (_SHOWN + 1), 2.3))
-    grid = figure.add_gridspec(1, _SHOWN + 1, left=0.01, right=0.99, bottom=0.03, top=0.74, wspace=0.1)
-    for column, (image, title) in enumerate(panels):
-        axes = figure.add_subplot(grid[column], anchor="N")
-        axes.set_axis_off()
-        axes.set_title(
-            "\n".join(map(_shortened, title)), size=9, weight=400 if column else 700, parse_math=False
-        )
-        if image is not None:
-            axes.imshow(image, cmap="gray")
-    return figure
+def _tile(image: np.ndarray | Path) -> Image.Image:
+    picture = Image.fromarray(read_image(image, enough=_TILE) if isinstance(image, Path) else image)
+    method = Image.Resampling.NEAREST if max(picture.size) < _TILE else Image.Resampling.BOX
+    scale = _TILE / max(picture.size)
+    return picture.resize((math.ceil(picture.width * scale), math.ceil(picture.height * scale)), method)
+
+
+def _side_by_side(panels: list[Panel]) -> np.ndarray:
+    """Drawn with Pillow, since a matplotlib figure for each of many items would take ten times as long."""
+    top = _GAP + 3 * _LINE
+    sheet = Image.new("RGB", (_GAP + (_TILE + _GAP) * (_SHOWN + 1), top + _TILE + _GAP), "white")
+    for column, (tile, title) in enumerate(panels):
+        left = _GAP + (_TILE + _GAP) * column
+        for row, line in enumerate(title):
+            ink = _lettering(_shortened(line), "normal" if column else "bold")
+            sheet.paste("black", (left, _GAP // 2 + _LINE * row), ink)
+        if tile:
+            sheet.paste(tile, (left + (_TILE - tile.width) // 2, top))
+    return np.asarray(sheet)
+
+
+@lru_cache(_TILES_KEPT)
+def _lettering(text: str, weight: str) -> Image.Image:
+    ink = Image.new("L", (_TILE, _LINE))
+    ImageDraw.Draw(ink).text((_TILE / 2, 0), text, 255, _font(weight), anchor="ma")
+    return ink
+
+
+@cache
+def _font(weight: str) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(findfont(FontProperties(["DejaVu Sans"], weight=weight)), 12)
 
 
 def _shortened(text: str) -> str:

@@ -29,7 +29,8 @@ def images_for(target: LayerSpec, examples: Examples, part: slice) -> np.ndarray
 
     def fill(first: int, stop: int) -> None:
         for place, one in enumerate(samples[first:stop], first):
-            images[place] = _fitted(read_image(one) if isinstance(one, Path) else one, target)
+            image = read_image(one, enough=2 * max(target.shape)) if isinstance(one, Path) else one
+            images[place] = _fitted(image, target)
 
     # Threads gain only on large files, since they take turns at all but the decoding.
     run_jobs(fill, jobs=len(samples), steps=len(samples) * _STEPS_PER_FILE * _is_large_file(samples[0]))
