@@ -148,7 +148,8 @@ class Classifier:
         doomed = _among(learnt.labels, labels, "class") | _among(learnt.names, names, "example")
         if doomed.all():
             raise PymaeError("that would leave the model with no examples; fit a new one instead")
-        self.network.forget(learnt.numbers[doomed])
+        if not self.is_for_tables:  # whose rows are all stored afresh
+            self.network.forget(learnt.numbers[doomed])
         self._know(learnt.only(~doomed))
 
     def predict(self, examples: Examples) -> Prediction:
