@@ -144,6 +144,7 @@ class Trial(NamedTuple):
     network: np.ndarray
     confidence: np.ndarray
     is_unstable: np.ndarray
+    is_outside: np.ndarray
     filters: np.ndarray
     truth: np.ndarray
 
@@ -165,7 +166,8 @@ def trial(finder: Rangefinder, pair: Pair, where: np.ndarray) -> Trial:
     found = finder.locate(np.column_stack([pair.left.shape[1] - 1 - x, y]))
     _, _, disparity, confidence, is_unstable, _ = map(np.array, zip(*found, strict=True))
     filters = mirror(finder.pairing.whole.right.disparity)[y, x]
-    return Trial(disparity, confidence, is_unstable, filters, pair.truth[y, x])
+    is_outside = x - disparity <= 0
+    return Trial(disparity, confidence, is_unstable, is_outside, filters, pair.truth[y, x])
 
 
 def mapped(finder: Rangefinder, pair: Pair) -> DepthMap:
@@ -214,6 +216,7 @@ def details(finder: Rangefinder, shuffled: Rangefinder, pair: Pair, clean: Trial
         "median error, px: network": f"{np.median(clean.errors):.3f}",
         "median error, px: filters": f"{np.median(np.abs(clean.filters - clean.truth)):.3f}",
         "network from filters, most px": f"{np.abs(clean.network - clean.filters).max():.3f}",
+        "points that ended outside the left image": str(clean.is_outside.sum()),
         "% within 1 px, outputs shuffled": f"{100 * np.mean(abs(control.network - control.truth) <= 1):.2f}",
         "% missed, negative disparities": f"{100 * np.mean(below_zero.errors > 1):.2f}",
         "confidence: ROC area": f"{roc_area(clean.confidence[is_right], clean.confidence[~is_right]):.2f}",

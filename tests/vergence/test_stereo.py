@@ -75,11 +75,11 @@ def test_a_wrong_click_is_skipped(scene, capsys):
     assert np.median(errors(rig, draw_points(scene, 1, 50))) < 0.2
 
 
-def test_a_match_outside_the_left_image_is_unsure_and_spares_the_next_point(rig):
+def test_a_match_outside_the_left_image_is_inferred_with_no_confidence(rig):
     rig.show(wall(40))
     _, outside, after = rig.locate([(100, 40), (290, 40), (120, 40)])
     assert outside.confidence == 0
-    assert after.disparity == pytest.approx(40, abs=0.2)
+    assert [outside.disparity, after.disparity] == pytest.approx([40, 40], abs=0.2)
 
 
 def test_a_pair_is_matched_once_and_only_when_needed(stereo_model, monkeypatch):

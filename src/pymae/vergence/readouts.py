@@ -50,15 +50,19 @@ def _teach_median_move(move: float, moves: Layer, context: Context) -> None:
 
 @register.controller(script=DEFAULT_SCRIPT, teach=_teach_median_move)
 def median_move(moves: Layer, context: Context) -> None:
-    """Each neuron answers with a move in pixels. Make the median one."""
+    """Each neuron answers with a move in pixels. Make the median one.
+
+    The fovea may leave the image by up to its width, to follow a point that only the other eye sees.
+    """
     if context.status in _MOVING:
-        turn(context.input, statistics.median(moves.cells.ravel().tolist()))
+        eye = context.input
+        turn(eye, statistics.median(moves.cells.ravel().tolist()), beyond=eye.image.shape[1])
 
 
-def turn(eye: Input, pixels: float) -> None:
-    """Move a fovea sideways, as far as the image allows. It keeps its fraction of a pixel."""
+def turn(eye: Input, pixels: float, beyond: float = 0) -> None:
+    """Move a fovea sideways, to at most `beyond` pixels outside the image. It keeps its fraction of a pixel."""
     x, y = eye.upward_gaze
-    eye.upward_gaze = min(max(x + pixels, 0), eye.image.shape[1] - 1), y
+    eye.upward_gaze = min(max(x + pixels, -beyond), eye.image.shape[1] - 1 + beyond), y
 
 
 def _halves(control: Layer) -> Pools:
