@@ -62,10 +62,10 @@ def plain_both_ways(volume, guide, step):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_pooling(shape):
-    guide, cost = picture(shape, 0), np.random.default_rng(1).random(shape, np.float32)
-    expected = plain_pool(cost, guide)
-    pooling.pool(cost, pooling.Pooling.along(guide))
-    np.testing.assert_allclose(cost, expected, atol=1e-3)
+    guide, sheets = picture(shape, 0), np.random.default_rng(1).random((2, *shape), np.float32)
+    expected = [plain_pool(cost, guide) for cost in sheets]
+    pooling.pool(sheets, pooling.Pooling.along(guide))
+    np.testing.assert_allclose(sheets, expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("shift", [-4, 0, 9])

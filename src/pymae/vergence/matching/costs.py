@@ -18,6 +18,7 @@ _CAPS = np.array([15, 15, 15, 2, 2], np.float32)
 _WEIGHTS = np.array([1 / 24, 1 / 24, 1 / 24, 1 / 4, 1 / 8], np.float32)
 _CENSUS_WEIGHT = np.float32(1 / 36)
 _OUTSIDE_COST = round(0.6 * COST_UNIT)
+_CELLS_AT_ONCE = 60_000  # Small sheets are pooled together, to spare calls, as far as the cache holds them.
 
 
 class _Features(NamedTuple):
@@ -58,7 +59,6 @@ def _census(grey: np.ndarray) -> np.ndarray:
     return codes
 
 
-@kernel
 def _lower_costs(
     first: int,
     stop: int,
@@ -71,28 +71,44 @@ def _lower_costs(
 ) -> None:
     """Pool along sloping sheets, which wrap around the volume and so cover each of its cells once."""
     count, height, width = volume.shape
-    cost = np.empty((height, width), np.float32)
-    for sheet in range(first, stop):
-        levels = (sheet + (slope * np.arange(height)).astype(np.intp)) % count
+    climb, batch = (slope * np.arange(height)).astype(np.intp), 1 + _CELLS_AT_ONCE // (height * width)
+    for sheet in range(first, stop, batch):
+        levels = (np.arange(sheet, min(sheet + batch, stop))[:, None] + climb) % count
+        costs = np.empty((len(levels), height, width), np.float32)
+        _compare(costs, own, other, first_shift + levels)
+        pool(costs, pooling)
+        _keep_lowest(volume, costs, levels, first_shift, other.census.shape[1])
+
+
+@kernel
+def _compare(costs: np.ndarray, own: _Features, other: _Features, shifts: np.ndarray) -> None:
+    for sheet in range(len(costs)):
+        for y in range(costs.shape[1]):
+            _compare_row(costs[sheet, y], own, other, y, shifts[sheet, y])
+
+
+@kernel
+def _keep_lowest(
+    volume: np.ndarray, costs: np.ndarray, levels: np.ndarray, first_shift: int, other_width: int
+) -> None:
+    count, height, width = costs.shape
+    for sheet in range(count):
         for y in range(height):
-            _compare_row(cost[y], own, other, y, first_shift + levels[y])
-        pool(cost, pooling)
-        for y in range(height):
-            start, end = _overlap(own, other, first_shift + levels[y])
-            lowest, pooled = volume[levels[y], y, start:end], cost[y, start:end]
+            start, end = _overlap(width, other_width, first_shift + levels[sheet, y])
+            lowest, pooled = volume[levels[sheet, y], y, start:end], costs[sheet, y, start:end]
             for x in range(len(lowest)):
                 lowest[x] = min(np.float32(lowest[x]), max(pooled[x], np.float32(0)) * np.float32(COST_UNIT))
 
 
 @inlined
-def _overlap(own: _Features, other: _Features, shift: int) -> tuple[int, int]:
+def _overlap(width: int, other_width: int, shift: int) -> tuple[int, int]:
     """The columns whose partners lie inside the other image."""
-    return max(shift, 0), max(0, min(other.census.shape[1] + shift, own.census.shape[1]))
+    return max(shift, 0), max(0, min(other_width + shift, width))
 
 
 @inlined
 def _compare_row(cost: np.ndarray, own: _Features, other: _Features, y: int, shift: int) -> None:
-    start, end = _overlap(own, other, shift)
+    start, end = _overlap(len(cost), other.census.shape[1], shift)
     if start >= end:
         cost[:] = _OUTSIDE_COST / COST_UNIT
         return

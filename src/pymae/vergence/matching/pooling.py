@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pymae.kernels.compiling import kernel
+from pymae.kernels.compiling import inlined, kernel
 from pymae.vergence.matching.pyramid import add_doubled, blur, halve, pair_up
 
 _SHARES = np.array([0.55, 0.15, 0.05, 0.1, 0.15])  # Of windows about 6, 12, 24, 48 and 96 pixels wide.
@@ -25,7 +25,7 @@ class Pooling(NamedTuple):
     @classmethod
     def along(cls, guide: np.ndarray) -> "Pooling":
         colours = np.stack(cv2.split(guide)) / 255 - 0.5
-        moments = np.concatenate([_moments(colour, colours) for colour in colours])
+        moments = _moments(colours, colours)
         solvers = []
         for share in _SHARES:
             solvers.append(_solver(blur(moments), share))
@@ -33,10 +33,12 @@ class Pooling(NamedTuple):
         return cls(colours, tuple(solvers))
 
 
-@kernel
-def pool(cost: np.ndarray, pooling: Pooling) -> None:
-    """Replace `cost` by its pooled values."""
-    moments = _moments(cost, pooling.colours)
+def pool(costs: np.ndarray, pooling: Pooling) -> None:
+    """Replace each plane of `costs` by its pooled values.
+
+    This is no kernel, since numba would compile all the steps over again inside it.
+    """
+    moments = _moments(costs, pooling.colours)
     fits = []
     for solver in pooling.solvers:
         fits.append(_solve(solver, blur(moments)))
@@ -46,24 +48,26 @@ def pool(cost: np.ndarray, pooling: Pooling) -> None:
         finer = fits.pop()
         add_doubled(finer, fit)
         fit = blur(finer)
-    _evaluate(cost, fit, pooling.colours)
+    _evaluate(costs, fit, pooling.colours)
 
 
 @kernel
-def _moments(values: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    """Means over 2x2 cells of `values` times red, green, blue and 1."""
-    height, width = values.shape
-    moments = np.empty((4, (height + 1) // 2, (width + 1) // 2), np.float32)
+def _moments(planes: np.ndarray, colours: np.ndarray) -> np.ndarray:
+    """Four planes for each one: its means over 2x2 cells, times red, green, blue and 1."""
+    count, height, width = planes.shape
+    moments = np.empty((4 * count, (height + 1) // 2, (width + 1) // 2), np.float32)
     sums = np.empty(width, np.float32)
-    for y in range(moments.shape[1]):
-        upper, lower = 2 * y, min(2 * y + 1, height - 1)
-        for c in range(3):
-            for x in range(width):
-                sums[x] = values[upper, x] * colours[c, upper, x] + values[lower, x] * colours[c, lower, x]
-            pair_up(moments[c, y], sums)
-        for x in range(width):
-            sums[x] = values[upper, x] + values[lower, x]
-        pair_up(moments[3, y], sums)
+    for plane, y in np.ndindex(count, moments.shape[1]):
+        top, bottom = 2 * y, min(2 * y + 1, height - 1)
+        upper, lower = planes[plane, top], planes[plane, bottom]
+        for term in range(4):
+            if term < 3:
+                for x in range(width):
+                    sums[x] = upper[x] * colours[term, top, x] + lower[x] * colours[term, bottom, x]
+            else:
+                for x in range(width):
+                    sums[x] = upper[x] + lower[x]
+            pair_up(moments[4 * plane + term, y], sums)
     return moments
 
 
@@ -84,7 +88,7 @@ def _solver(moments: np.ndarray, share: float) -> np.ndarray:
     return solver
 
 
-@kernel
+@inlined
 def _invert(matrix: np.ndarray) -> None:
     """Gauss-Jordan in place, for a positive definite 4x4 matrix. LAPACK takes far longer at this size."""
     for pivot in range(4):
@@ -100,24 +104,25 @@ def _invert(matrix: np.ndarray) -> None:
 
 @kernel
 def _solve(solver: np.ndarray, moments: np.ndarray) -> np.ndarray:
-    fit = np.empty_like(moments)
-    m, flat_fit = moments.reshape(4, -1), fit.reshape(4, -1)
-    for term in range(4):
-        s = solver[term].reshape(4, -1)
-        for i in range(m.shape[1]):
-            flat_fit[term, i] = s[0, i] * m[0, i] + s[1, i] * m[1, i] + s[2, i] * m[2, i] + s[3, i] * m[3, i]
+    fit = np.empty(moments.shape, np.float32)
+    solvers, sheets = solver.reshape(4, 4, -1), moments.reshape(len(moments) // 4, 4, -1)
+    for plane in range(len(fit)):
+        s, m, terms = solvers[plane % 4], sheets[plane // 4], fit[plane].ravel()
+        for i in range(len(terms)):
+            terms[i] = s[0, i] * m[0, i] + s[1, i] * m[1, i] + s[2, i] * m[2, i] + s[3, i] * m[3, i]
     return fit
 
 
 @kernel
-def _evaluate(cost: np.ndarray, fit: np.ndarray, colours: np.ndarray) -> None:
-    height, width = cost.shape
+def _evaluate(costs: np.ndarray, fit: np.ndarray, colours: np.ndarray) -> None:
+    count, height, width = costs.shape
     wide = np.empty((4, 2 * fit.shape[2]), np.float32)
-    for y in range(height):
+    for sheet, y in np.ndindex(count, height):
         if y % 2 == 0:
             for term in range(4):
-                for x in range(fit.shape[2]):
-                    wide[term, 2 * x] = wide[term, 2 * x + 1] = fit[term, y // 2, x]
-        red, green, blue = colours[0, y], colours[1, y], colours[2, y]
+                narrow = fit[4 * sheet + term, y // 2]
+                for x in range(len(narrow)):
+                    wide[term, 2 * x] = wide[term, 2 * x + 1] = narrow[x]
+        cost, red, green, blue = costs[sheet, y], colours[0, y], colours[1, y], colours[2, y]
         for x in range(width):
-            cost[y, x] = wide[0, x] * red[x] + wide[1, x] * green[x] + wide[2, x] * blue[x] + wide[3, x]
+            cost[x] = wide[0, x] * red[x] + wide[1, x] * green[x] + wide[2, x] * blue[x] + wide[3, x]
