@@ -6,6 +6,7 @@ import json
 import cv2
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
 import pymae
 from pymae.images import read_image, write_image
@@ -118,6 +119,21 @@ def test_locate_gives_metres(run, options, place):
     found, outside = csv.DictReader(run("locate", f"--points points.csv {options}").stdout.splitlines())
     assert [float(found[name]) for name in ("x_m", "y_m", "depth_m")] == pytest.approx(place, 0.01, 0.001)
     assert float(outside["confidence"]) == 0
+
+
+@pytest.mark.parametrize("form", ["L", "I;16", "RGBA", "P", "turned"])
+def test_pictures_work_in_all_their_forms(run, form):
+    for name in ("left.png", "right.png"):
+        picture, exif = Image.open(name), Image.Exif()
+        if form == "turned":
+            picture, exif[ExifTags.Base.Orientation] = picture.rotate(90, expand=True), 6
+        elif form == "I;16":
+            picture = Image.fromarray(np.array(picture.convert("L"), np.uint16) * 257)
+        else:
+            picture = picture.convert(form)
+        picture.save(name, exif=exif)
+    found, _ = csv.DictReader(run("locate", "--points points.csv").stdout.splitlines())
+    assert float(found["disparity"]) == pytest.approx(15, abs=0.2)
 
 
 def test_map_writes_numbers_colours_and_a_cloud(run, tmp_path):

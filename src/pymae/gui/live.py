@@ -27,7 +27,9 @@ class LiveSession(Session):
         return self._is_own_scene and self.network is self._follower.finder.rig.network
 
     def greet(self) -> None:
-        if not self.resume():
+        if self.resume():
+            self.worker.write("Only a strip of each frame is matched, so there is no map.")
+        else:
             super().greet()
 
     def resume(self) -> bool:

@@ -101,7 +101,7 @@ class Operator:
         set_chosen(self.recall_button, not self.is_training)
         set_chosen(self.train_button, self.is_training)
         dpg.configure_item(self.undo_button, enabled=bool(self.target or vergence.lesson_count))
-        if not self._worker.jobs:  # A lesson counts only once it is learnt.
+        if not self._worker.jobs or vergence.verdict:  # A lesson counts only once it is learnt.
             dpg.set_value(self._memory, _describe_memory(snapshot, vergence))
         if self._plotted != (vergence.fixation, vergence.true_disparity):
             self._plotted = vergence.fixation, vergence.true_disparity
