@@ -3,7 +3,7 @@
 Each scene is a folder of left.*, right.*, truth-left.* and, except for Tsukuba, truth-right.*.
 A miss is an error of more than 1 px, or an unstable point. SGBM runs on 8 paths, is told the range of
 disparities, has its borders padded and its holes filled, and uses the window that suits each row best.
-The network is trained on the bundled scene, and is told nothing.
+The network is trained on the bundled scene, and is told nothing. Needs scikit-image, for its Motorcycle pair.
 """
 
 import resource
@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from skimage.data import stereo_motorcycle
 
 import pymae
 from pymae.images import read_image
@@ -49,6 +50,10 @@ def load(folder: Path, mirrored: bool) -> Pair:
     truths = [np.where(truth, truth / TRUTH_SCALES[folder.name], np.nan) for truth in stored]
     if mirrored and len(truths) == 2:
         images, truths = [mirror(image) for image in images[::-1]], [mirror(truth) for truth in truths[::-1]]
+    return pair_of(images, truths)
+
+
+def pair_of(images: list[np.ndarray], truths: list[np.ndarray]) -> Pair:
     partners = np.arange(truths[0].shape[1]) - truths[0]
     if len(truths) == 2:
         columns = np.rint(np.nan_to_num(partners)).astype(int).clip(0)
@@ -207,6 +212,14 @@ def report_maps(finder: Rangefinder, folders: list[Path]) -> None:
     row("left map: MAE, as published", [str(MAE_BAD_PIXELS.get(folder.name, "-")) for folder in folders])
 
 
+def report_motorcycle(finder: Rangefinder) -> None:
+    """A scene that played no part in the design."""
+    *images, truth = stereo_motorcycle()
+    pair = pair_of(images, [np.where(np.isfinite(truth), truth, np.nan)])
+    print()
+    report_points(finder, "motorcycle", [pair])
+
+
 def details(finder: Rangefinder, shuffled: Rangefinder, pair: Pair, clean: Trial) -> dict[str, str]:
     negative = cropped(pair, int(np.nanmax(pair.truth)) + 5)
     below_zero = trial(finder, negative, sample(negative))
@@ -241,15 +254,20 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def report_speed(finder: Rangefinder, teddy: Pair) -> None:
+    five_paths = sgbm(teddy, 3)
+    five_paths.setMode(cv2.STEREO_SGBM_MODE_SGBM)
     contenders: list[Callable[[], object]] = [
+        partial(five_paths.compute, teddy.left, teddy.right),
         partial(match_pair, teddy.left, teddy.right),
         partial(sgbm(teddy, 3).compute, teddy.left, teddy.right),
         partial(mapped, finder, teddy),
     ]
     rounds = [list(map(cpu_seconds, contenders)) for _ in range(5)]
-    filters, theirs, ours = map(statistics.median, zip(*rounds, strict=True))
+    quick, filters, theirs, ours = map(statistics.median, zip(*rounds, strict=True))
     print(f"\nCPU time on one thread. A 450x375 map: network {ours:.3f} s, filters {filters:.3f} s, ", end="")
-    print(f"SGBM {theirs:.3f} s; ratio {ours / theirs:.1f}")
+    print(
+        f"SGBM {theirs:.3f} s, ratio {ours / theirs:.1f}; on 5 paths {quick:.3f} s, ratio {ours / quick:.1f}"
+    )
     points = np.argwhere(sample(teddy))[:, ::-1]
     print(f"{POINTS} points, after the matching: {cpu_seconds(partial(finder.locate, points)):.2f} s")
 
@@ -259,6 +277,7 @@ def report_following(finder: Rangefinder, teddy: Pair, width: int, height: int) 
     wide, follower = resized(teddy, width + 120, height), Follower(finder)
     frames = (Scene(*(view[:, x : x + width].copy() for view in wide[:2])) for x in range(0, 120, 2))
     first, *others = (cpu_seconds(partial(follower.see, frame)) for frame in frames)
+    assert finder.rig.task.fixations[-1].confidence >= 0.5, "the point was lost"
     rate = 1 / statistics.mean(others)
     print(f"Following at {width}x{height}: {rate:.0f} frames a second, after {first:.2f} s for the first")
 
@@ -287,6 +306,7 @@ def main(root: str) -> None:
     columns = list(map(partial(details, finder, shuffled), pairs, clean))
     for label in columns[0]:
         row(label, [column[label] for column in columns])
+    report_motorcycle(finder)
     teddy = load(Path(root, "teddy"), mirrored=False)
     report_speed(finder, teddy)
     for size in ((640, 480), (1280, 720)):
