@@ -231,6 +231,7 @@ def details(finder: Rangefinder, shuffled: Rangefinder, pair: Pair, clean: Trial
         "network from filters, most px": f"{np.abs(clean.network - clean.filters).max():.3f}",
         "points that ended outside the left image": str(clean.is_outside.sum()),
         "% within 1 px, outputs shuffled": f"{100 * np.mean(abs(control.network - control.truth) <= 1):.2f}",
+        "  and at rest": f"{100 * np.mean(control.errors <= 1):.2f}",
         "% missed, negative disparities": f"{100 * np.mean(below_zero.errors > 1):.2f}",
         "confidence: ROC area": f"{roc_area(clean.confidence[is_right], clean.confidence[~is_right]):.2f}",
         "confidence of 0.5 or more: % of points": f"{100 * is_sure.mean():.1f}",
