@@ -1,6 +1,7 @@
 """Calibration, on pictures of known geometry: two unlike, distorting cameras, turned to each other."""
 
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -85,6 +86,12 @@ def test_calibrated_cameras_measure_a_slanted_wall(command, boards, stereo_model
     assert max(map(error, [*located, Follower(finder, (100, 250)).see(scene)])) < 0.02
     # A scan reaches the image's corners, where no board was held and the distortion is a guess.
     assert np.percentile(list(map(error, scanned)), 80) < 0.02
+
+
+def test_a_file_of_format_1_still_opens():
+    calibration = read_calibration(Path(__file__).parent / "formats" / "calibration-1.txt")
+    assert calibration.baseline == pytest.approx(0.08, rel=0.01)
+    assert [lens.raw[0, 0] for lens in calibration.lenses] == pytest.approx([450, 465], rel=0.02)
 
 
 @pytest.mark.filterwarnings("ignore::pymae.Notice")

@@ -178,6 +178,7 @@ def test_a_model_of_the_wrong_kind_gets_a_plain_error(run):
         (CALIB.replace("=100", "=-1"), "calib.txt:4: baseline must be above 0"),
         (CALIB.replace("; 0 0 1", ""), "calib.txt:1: cam0 must be 9 numbers"),
         (CALIB + "doffs=3", "calib.txt:5: doffs is given twice"),
+        (CALIB + "format=2", "calib.txt:5: this pymae reads calibrations of format 1 only"),
         ("x,y\n1,2", "it has no line `cam0=...`"),
     ],
 )

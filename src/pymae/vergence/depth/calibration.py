@@ -11,6 +11,7 @@ from pymae.errors import PymaeError
 from pymae.files import PathLike, read_text, replacing
 from pymae.vergence.scene import Scene
 
+_FORMAT = 1
 _MOST_CHARACTERS = 100_000
 _MILLIMETRES = 1000
 
@@ -82,6 +83,7 @@ class Calibration:
         if not (self.lenses and self.size):
             raise PymaeError(f"{path}: only a calibration that was measured from chessboards can be saved")
         entries = {
+            "format": _FORMAT,
             "doffs": self.offset,
             "baseline": self.baseline * _MILLIMETRES,
             "width": self.size[0],
@@ -107,6 +109,8 @@ class Calibration:
 def read_calibration(path: PathLike) -> Calibration:
     """Read Middlebury's calib.txt, or what `Calibration.save` wrote."""
     file = _Entries(path)
+    if "format" in file.lines and file.numbers("format") != _FORMAT:
+        raise PymaeError(f"{file.lines['format'][0]}: this pymae reads calibrations of format {_FORMAT} only")
     left = file.camera("cam0")
     offset = file.numbers("doffs") if "doffs" in file.lines else file.camera("cam1")[0, 2] - left[0, 2]
     has_lenses = any(key.startswith(("raw", "distortion", "rotation")) for key in file.lines)
