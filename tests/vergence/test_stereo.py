@@ -131,7 +131,7 @@ def test_pictures_work_in_all_their_forms(run, form):
             picture = Image.fromarray(np.array(picture.convert("L"), np.uint16) * 257)
         else:
             picture = picture.convert(form)
-        picture.save(name, exif=exif)
+        picture.save(name, "JPEG" if exif else "PNG", exif=exif, quality=95)
     found, _ = csv.DictReader(run("locate", "--points points.csv").stdout.splitlines())
     assert float(found["disparity"]) == pytest.approx(15, abs=0.2)
 

@@ -60,7 +60,7 @@ def median_move(moves: Layer, context: Context) -> None:
 
 
 def turn(eye: Input, pixels: float, beyond: float = 0) -> None:
-    """Move a fovea sideways, to at most `beyond` pixels outside the image. It keeps its fraction of a pixel."""
+    """Move a fovea sideways, to at most `beyond` pixels outside the image. Fractions are kept."""
     x, y = eye.upward_gaze
     eye.upward_gaze = min(max(x + pixels, -beyond), eye.image.shape[1] - 1 + beyond), y
 
