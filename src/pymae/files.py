@@ -29,10 +29,10 @@ def read_text(path: PathLike, limit: int) -> str:
     """Bytes that are not UTF-8, such as Latin-1 accents in a comment, become U+FFFD."""
     with naming_failures(path), Path(path).open(encoding="utf-8-sig", errors="replace") as file:
         text = file.read(limit + 1)
+    if "\0" in text:
+        raise PymaeError(f"{path}: this is a binary or UTF-16 file, and UTF-8 text is needed here")
     if len(text) > limit:
         raise PymaeError(f"{path}: the file is longer than the limit of {limit:,} characters")
-    if "\0" in text:
-        raise PymaeError(f"{path}: this is a binary or UTF-16 file; save it as UTF-8 text")
     return text
 
 

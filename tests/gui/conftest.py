@@ -173,6 +173,8 @@ def open_window(shared_viewport, display):
             with opened(session or Session(str(architecture), load, load)) as window:
                 window.commands.begin(script)
                 user = User(window)
+                # A pointer that is already in the corner would send no event.
+                user.xdotool("mousemove", *(side - 9 for side in SCREEN))
                 user.move_to(*(side - 1 for side in SCREEN))
                 yield user
         finally:

@@ -75,8 +75,9 @@ def test_ctrl_c_quits_cleanly(display):
     assert signalled_after("", signal.SIGINT) == ("", 0)
 
 
-def test_a_terminated_window_rescues_its_training(display):
-    errors, status = signalled_after("train network;", signal.SIGTERM)
-    assert status == 128 + signal.SIGTERM
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_terminated_window_rescues_its_training(display, ending):
+    errors, status = signalled_after("train network;", ending)
+    assert status == 128 + ending
     assert "tiny-rescued.pymae" in errors
     assert pymae.load("tiny-rescued.pymae").is_trained

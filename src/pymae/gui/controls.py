@@ -55,6 +55,7 @@ class Controls:
         if window.diagram.is_shown:
             window.diagram.click()
         elif found := window.desk.under_mouse():
+            window.banner.hide()  # The click would bury it. The console keeps its text.
             self._click_on_layer(found[0], Mouse(*found[1], _BUTTONS[button]))
 
     def _click_on_layer(self, name: str, mouse: Mouse) -> None:

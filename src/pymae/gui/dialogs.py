@@ -1,5 +1,6 @@
 """Questions, file choosers, and the banner that shows an error."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -50,7 +51,8 @@ class Dialogs:
     ) -> None:
         def chosen(path: Path) -> None:
             self._close()
-            self._folder = path.parent
+            if os.path.isdir(path.parent):  # noqa: PTH112 (Path's raises on a name that is too long)
+                self._folder = path.parent
             then(path)
 
         self._queue(

@@ -14,6 +14,7 @@ from pymae.gui.worker import Kind
 from pymae.vergence.eyes import LEFT, RIGHT
 
 EYE_TITLES = {LEFT: "Left eye: the network moves it", RIGHT: "Right eye: you aim it"}
+_CLEAR_MISS = 4
 
 
 class Operator:
@@ -86,6 +87,8 @@ class Operator:
             return "Now click the same spot in the left eye, on the line, to teach it. Esc cancels."
         if self.is_training:
             return "Click a spot in the right eye to choose the next point to teach."
+        if snapshot.is_trained and not self._worker.jobs and _has_missed(snapshot.vergence):
+            return "It missed, as it can near an edge in depth. Click elsewhere, or press Train to teach it."
         if snapshot.is_trained or self._worker.jobs:
             return "Click anywhere in the right eye, and the left eye will find the same spot."
         return "The memory is empty, so a click in the right eye is not followed. Press Train to teach it."
@@ -120,11 +123,17 @@ class Operator:
         dpg.set_value(self.verdict, vergence.verdict or _describe_fixation(vergence))
 
 
+def _has_missed(vergence: Vergence | None) -> bool:
+    if not (vergence and vergence.fixation and vergence.true_disparity is not None):
+        return False
+    return abs(vergence.fixation.disparity - vergence.true_disparity) > _CLEAR_MISS
+
+
 def _describe_memory(snapshot: Snapshot, vergence: Vergence) -> str:
     parts = {
         "demonstration": vergence.has_demonstration,
         f"{counted(vergence.lesson_count, 'point')} of yours": vergence.lesson_count,
-        "other training": vergence.has_other_training,
+        "training from a file or script": vergence.has_other_training,
     }
     held = " + ".join(part for part, is_held in parts.items() if is_held)
     return f"Memory: {held if snapshot.is_trained else 'empty'}"

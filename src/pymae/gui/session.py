@@ -49,6 +49,7 @@ class Session:
 
     def open(self, architecture: str) -> None:
         self._adopt_file(self._load_other(architecture), architecture, self._load_other)
+        self.worker.write(f"Opened {self.path}")
         self.greet()
 
     def greet(self) -> None:
@@ -127,8 +128,8 @@ class Session:
     def _demonstrate(self, lessons: Lessons) -> None:
         self._saved_training = None
         try:
-            self.worker.write(f"Training the demonstration on {POINT_COUNT} points of known disparity.")
             lessons.demonstrate()
+            self.worker.write(f"Trained the demonstration on {POINT_COUNT} points of known disparity.")
         finally:
             self._saved_training = self._training
 

@@ -77,7 +77,7 @@ def take_vergence(lessons: Lessons, before: Vergence | None) -> Vergence:
     return Vergence(
         fixation,
         None if math.isnan(truth) else truth,
-        [click for found in here for click in zip(found.x, found.y, found.x + found.disparity, strict=True)],
+        [click for found in here for click in found],
         len(lessons.taught),
         lessons.demonstration is not None,
         not lessons.are_all_the_training,

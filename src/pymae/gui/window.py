@@ -192,6 +192,8 @@ class Window:
             return "A script is running, and clicks wait for it. Stop ends it."
         if self.snapshot.vergence:
             return self.operator.hint(self.snapshot)
+        if not self.snapshot.is_trained and self.snapshot.graph.teachers:
+            return "The memory is empty: press Run, or type in the console. A click on a neuron inspects it."
         return "Click a neuron to inspect it. The wheel zooms, and the right button drags."
 
 
@@ -216,7 +218,8 @@ def open_window(session: Session, script: Source | None, size: tuple[int, int]) 
     try:
         with viewport(*size), opened(session) as window:
             signal.signal(signal.SIGINT, lambda *_: window.commands.replies.append(window.commands.quit))
-            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            for ending in (found for found in signal.Signals if found.name in ("SIGTERM", "SIGHUP")):
+                signal.signal(ending, lambda number, _: sys.exit(128 + number))
             window.commands.begin(script)
             window.run()
     except BaseException:

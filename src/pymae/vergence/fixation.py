@@ -8,6 +8,7 @@ import numpy as np
 from pymae.vergence.scene import Scene, grey
 
 _PATCH_RADIUS = 7
+_FARTHEST_MATCH = 5
 
 
 @dataclass
@@ -34,26 +35,24 @@ class Fixation:
 
 
 def likeness(scene: Scene, fixation: Fixation) -> float:
-    """From 0 to 1: how well the two images' horizontal gradients correlate around the foveae.
-
-    The left fovea lies between two pixels, and the better one counts: fine texture matches at only one.
-    """
-    left_x = math.floor(fixation.x + fixation.disparity)
-    return max(0.0, *(_correlation(scene, fixation, x) for x in (left_x, left_x + 1)))
+    """From 0 to 1: how well the images match at or near the foveae. A match counts less the farther it is."""
+    misses = range(1 - _FARTHEST_MATCH, _FARTHEST_MATCH)
+    return max(_correlation(scene, fixation, miss) * (1 - (miss / _FARTHEST_MATCH) ** 2) for miss in misses)
 
 
-def _correlation(scene: Scene, fixation: Fixation, left_x: int) -> float:
+def _correlation(scene: Scene, fixation: Fixation, miss: int) -> float:
+    """Of the horizontal gradients around the right fovea, and `miss` pixels beside the left one."""
     reach = np.arange(-_PATCH_RADIUS, _PATCH_RADIUS + 1)
     height, width = scene.right.shape[:2]
     rows = (round(fixation.y) + reach).clip(0, height - 1)[:, None]
     right, left = (
         grey(view[rows, (round(x) + reach).clip(0, width - 1)])
-        for view, x in ((scene.right, fixation.x), (scene.left, left_x))
+        for view, x in ((scene.right, fixation.x), (scene.left, fixation.x + fixation.disparity + miss))
     )
     right, left = right[:, 2:] - right[:, :-2], left[:, 2:] - left[:, :-2]
     # The added grey level of noise keeps two blank patches from counting as a match.
     energy = np.sqrt(((right**2).mean() + 1) * ((left**2).mean() + 1))
-    return float((right * left).mean() / energy)
+    return max(0.0, float((right * left).mean() / energy))
 
 
 @dataclass(frozen=True)

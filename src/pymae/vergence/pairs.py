@@ -78,9 +78,9 @@ def _require_agreement(path: PathLike, scene: Scene, stored: np.ndarray, scale: 
     y, x = np.nonzero(np.isfinite(stored[rows, :-1]))
     values = stored[rows][y, x]
 
-    def agreement(divisor: float) -> float:
-        left_x = np.rint(x + values / divisor).clip(0, left.shape[1] - 1).astype(int)
-        return float(np.mean(np.sign(left[y, left_x]) * np.sign(right[y, x]))) if len(x) else 0
+    def agreement(divisor: float, own: np.ndarray = right, other: np.ndarray = left) -> float:
+        other_x = np.rint(x + values / divisor).clip(0, other.shape[1] - 1).astype(int)
+        return float(np.mean(np.sign(other[y, other_x]) * np.sign(own[y, x]))) if len(x) else 0
 
     best = max((sign * usual for usual in (*_USUAL_SCALES, scale) for sign in (1, -1)), key=agreement)
     if agreement(best) > max(0.15, 2 * agreement(scale)):
@@ -88,3 +88,5 @@ def _require_agreement(path: PathLike, scene: Scene, stored: np.ndarray, scale: 
             "the left and right images seem swapped" if best < 0 else f"it fits with --truth-scale {best:g}"
         )
         raise PymaeError(f"{path}: divided by {scale:g}, it does not fit the images; {cause}")
+    if agreement(-scale, left, right) > max(0.15, 1.1 * agreement(scale)):
+        raise PymaeError(f"{path}: this fits as the left view's disparity, and the right view's is needed")

@@ -1,5 +1,6 @@
 """Points to train and test on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,6 +37,10 @@ class Points:
 
     def __len__(self) -> int:
         return len(self.x)
+
+    def __iter__(self) -> Iterator[tuple[float, float, float]]:
+        """Rows of (x, y, left_x)."""
+        return zip(self.x.tolist(), self.y.tolist(), (self.x + self.disparity).tolist(), strict=True)
 
     def __getitem__(self, which: np.ndarray | slice) -> "Points":
         return Points(self.x[which], self.y[which], self.disparity[which])

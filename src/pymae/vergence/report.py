@@ -38,6 +38,7 @@ def tables(studies: Sequence[Study]) -> list[Table]:
 def _table(studies: Sequence[Study], number: int, points: str) -> Table:
     title = f"Table {number}: errors on {points} points, in pixels"
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
+    table.caption, table.caption_justify = "The paper's figures are from its own scene and points.", "left"
     table.add_column("", overflow="fold")
     for heading in _HEADINGS:
         table.add_column(heading, justify="right", no_wrap=True, min_width=7)

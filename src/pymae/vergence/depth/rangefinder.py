@@ -57,6 +57,7 @@ class Rangefinder:
         self.rig, self.calibration, self.name = Rig(network), calibration, name
         self.has_matcher = all(layer in network.layers for layer in _MAP_LAYERS)
         self.checks_order = self.has_matcher and not trust_order
+        self._doubts_order = not (self.has_matcher or trust_order)
         self._right_lens = calibration.lenses[1] if calibration and calibration.lenses else None
 
     @property
@@ -75,7 +76,12 @@ class Rangefinder:
         own = np.column_stack([points.x, points.y])
         rectified = self.to_rectified(own)
         is_in_sight = self.is_in_sight(rectified)
-        found = iter(self.verge(rectified[is_in_sight]))
+        sightings = self.verge(rectified[is_in_sight])
+        # A network with no matcher pays for the check only when most of its answers are odd.
+        odd = sum(found.confidence < SURE or found.disparity < 0 for found in sightings)
+        if self._doubts_order and 2 * odd > len(sightings):
+            require_order(self.rig.scene, self.pairing.whole)
+        found = iter(sightings)
         return [
             next(found)._replace(x=x, y=y) if is_seen else Sighting(x, y)
             for (x, y), is_seen in zip(own.tolist(), is_in_sight, strict=True)
