@@ -157,6 +157,7 @@ def test_a_faulty_table_is_refused_with_its_line(command, text, message):
     [
         ("fit t.csv", 2, "name the model to write"),
         ("fit t.csv -o t.csv", 1, "one of the inputs"),
+        ("fit t.csv -o cat.jpg", 1, "an image's name"),
         ("fit t.csv --update m.pymae --arch digits", 2, "keeps the --arch"),
         ("fit t.csv -o other.pymae --arch digits", 1, "2 columns make no square"),
         ("fit loose.npz -o other.pymae", 1, "it has no labels"),

@@ -59,9 +59,12 @@ def fit(
     _refuse_overwriting(output, data, labels, arch)
 
     from pymae.cli.terminal import terminal
+    from pymae.library.datasets import IMAGE_SUFFIXES
     from pymae.recognition.classifier import Classifier
     from pymae.recognition.examples import Layout, read_examples
 
+    if Path(output).suffix.lower() in IMAGE_SUFFIXES:
+        raise PymaeError(f"{output}: this is an image's name; call the model something like model.pymae")
     if update:
         classifier = _open(update, setup)
         examples = classifier.read(data, labels, label_column, ignore)
@@ -185,7 +188,8 @@ def _save(classifier: "Classifier", path: str) -> None:
     classifier.save(path)
     count, classes = len(classifier.learnt.names), list(classifier.classes)
     listed = ", ".join(classes[:_MOST_LISTED]) + ", …" * (len(classes) > _MOST_LISTED)
-    summary = f"{path}: {count:,} examples of {len(classes):,} class{'es' * (len(classes) > 1)}: {listed}"
+    examples, kinds = "example" + "s" * (count > 1), "class" + "es" * (len(classes) > 1)
+    summary = f"{path}: {count:,} {examples} of {len(classes):,} {kinds}: {listed}"
     click.echo(summary.encode(errors="replace"))  # labels may not fit the locale's encoding
 
 

@@ -125,7 +125,7 @@ def _lettering(text: str, weight: str) -> Image.Image:
 
 @cache
 def _font(weight: str) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(findfont(FontProperties(["DejaVu Sans"], weight=weight)), 12)
+    return ImageFont.truetype(findfont(FontProperties(family="DejaVu Sans", weight=weight)), 12)
 
 
 def _shortened(text: str) -> str:

@@ -12,6 +12,7 @@ from pymae.kernels.threads import run_jobs
 from pymae.library.geometry import resized
 from pymae.recognition.examples import Examples
 
+_LEAST_SIDE = 5
 _LARGE_FILE, _STEPS_PER_FILE = 20_000, 10**7
 
 
@@ -54,9 +55,10 @@ def _is_large_file(sample: Path | np.ndarray) -> bool:
 def _shape_of_row(target: LayerSpec, width: int, source: str) -> tuple[int, int]:
     if width == target.size:
         return target.shape
-    if math.isqrt(width) ** 2 != width:
+    if math.isqrt(width) ** 2 != width or width < _LEAST_SIDE**2:
         raise PymaeError(
-            f"{source}: this architecture takes images, and {width} columns make no square one; "
+            f"{source}: this architecture takes images, and {width} columns make no square one "
+            f"of {_LEAST_SIDE} or more a side; "
             "an architecture for tables has a constant named COLUMNS"
         )
     return math.isqrt(width), math.isqrt(width)
