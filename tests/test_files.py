@@ -1,10 +1,12 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
 from pymae import PymaeError
 from pymae.files import replacing
 from pymae.images import read_image, write_image
+from pymae.vergence import read_scene
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (6, 9, 3), np.uint8)
 
@@ -61,3 +63,15 @@ def test_a_truncated_image_is_named(tmp_path, kept):
     (tmp_path / "cut.png").write_bytes((tmp_path / "cut.png").read_bytes()[:kept])
     with pytest.raises(PymaeError, match=r"cut\.png: this is not an image, or it is damaged"):
         read_image(tmp_path / "cut.png")
+
+
+def test_a_png_is_turned_by_its_exif_tag(tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.fromarray(np.rot90(PICTURE)).save(tmp_path / "turned.png", exif=exif)
+    assert np.array_equal(read_image(tmp_path / "turned.png"), PICTURE)
+
+
+def test_a_stereo_view_keeps_the_colours_under_its_alpha(tmp_path):
+    Image.fromarray(np.dstack([PICTURE, PICTURE[..., 0]])).save(tmp_path / "view.png")
+    assert np.array_equal(read_scene(tmp_path / "view.png", tmp_path / "view.png").left, PICTURE)

@@ -10,9 +10,12 @@ from pymae.files import PathLike, naming_failures, replacing
 _LARGE_JPEG = 200_000  # bytes
 
 
-def read_image(path: PathLike, *, stored_values: bool = False, enough: int | None = None) -> np.ndarray:
+def read_image(
+    path: PathLike, *, stored_values: bool = False, opaque: bool = False, enough: int | None = None
+) -> np.ndarray:
     """An 8-bit picture, turned upright; or with `stored_values`, the file's own numbers at full depth.
 
+    What is transparent in a PNG is laid on grey, or with `opaque` keeps its own colour.
     If sides of `enough` pixels will do, a large JPEG is decoded at an eighth of its size, which is quicker.
     """
     import cv2
@@ -20,9 +23,9 @@ def read_image(path: PathLike, *, stored_values: bool = False, enough: int | Non
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     with naming_failures(path):
         data = np.fromfile(path, np.uint8)
-    # OpenCV gives either the alpha channel or the turn that EXIF asks for, which a PNG seldom does.
-    is_png = data[:4].tobytes() == b"\x89PNG"
-    flags = cv2.IMREAD_UNCHANGED if is_png else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+    # OpenCV gives either the alpha channel or the turn that EXIF asks for.
+    keeps_alpha = not opaque and data[:4].tobytes() == b"\x89PNG" and b"eXIf" not in data.tobytes()
+    flags = cv2.IMREAD_UNCHANGED if keeps_alpha else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
     shrinks = enough is not None and len(data) > _LARGE_JPEG and data[:2].tobytes() == b"\xff\xd8"
     try:
         image = cv2.imdecode(data, cv2.IMREAD_REDUCED_COLOR_8 if shrinks else flags)

@@ -122,7 +122,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise PymaeError("a cluster needs Dask: pip install 'pymae[cluster]'") from None
+        raise PymaeError("a cluster needs Dask: pip install distributed") from None
     try:
         client = Client(address, timeout=_CLUSTER_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

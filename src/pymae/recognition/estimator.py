@@ -13,7 +13,7 @@ try:
     from sklearn.utils.multiclass import check_classification_targets, unique_labels
     from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 except ImportError as error:
-    raise ImportError("VGRAMClassifier needs scikit-learn: pip install 'pymae[sklearn]'") from error
+    raise ImportError("VGRAMClassifier needs scikit-learn: pip install scikit-learn") from error
 
 from pymae.files import PathLike
 from pymae.recognition.classifier import Classifier

@@ -61,7 +61,7 @@ def _read_points(path: PathLike, scene: Scene, names: tuple[str, ...]) -> np.nda
 
 
 def _read_view(path: PathLike) -> np.ndarray:
-    image = read_image(path)
+    image = read_image(path, opaque=True)
     return image if image.ndim == 3 else np.dstack([image] * 3)
 
 
