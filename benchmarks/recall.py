@@ -17,7 +17,8 @@ import numpy as np
 
 import pymae
 from pymae.engine.memory import HammingMemory
-from pymae.kernels.gather import InRange, LessThanNext
+from pymae.kernels.bands import fastest_in_range
+from pymae.kernels.gather import LessThanNext
 from pymae.kernels.patterns import unpack
 from pymae.kernels.target import LANES
 from pymae.kernels.threads import get_threads, set_threads
@@ -57,7 +58,10 @@ class Vergence:
         self.offsets = random.integers(self.CELLS, size=(2, self.NEURONS, self.SYNAPSES))
         self.bands = random.integers(8, size=self.offsets.shape, dtype=np.uint8)
         self.layers = [
-            (InRange(offsets, bands * 32, bands * 32 + 31), HammingMemory(*offsets.shape, np.uint8, seed=0))
+            (
+                fastest_in_range(offsets, bands * 32, bands * 32 + 31),
+                HammingMemory(*offsets.shape, np.uint8, seed=0),
+            )
             for offsets, bands in zip(self.offsets, self.bands, strict=True)
         ]
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from pymae.kernels import reference
+from pymae.kernels.bands import InBand, fastest_in_range
 from pymae.kernels.gather import AnyNonzero, InRange, LessThanFirst, LessThanNext
 from pymae.kernels.patterns import pack, unpack
 
@@ -29,6 +30,25 @@ def test_in_range_equals_the_reference(random, synapses, cell_count):
     low, high = random.integers(256, size=(2, NEURONS, synapses), dtype=np.uint8)
     expected = reference.in_range(cells, offsets, low, high)
     assert np.array_equal(InRange(offsets, low, high)(cells), pack(expected))
+
+
+@pytest.mark.parametrize("cell_count", [2, 300])
+@pytest.mark.parametrize("synapses", WIDTHS)
+def test_bands_equal_the_reference(random, synapses, cell_count):
+    cells = random.integers(256, size=(3, cell_count), dtype=np.uint8)
+    offsets = random.integers(cell_count, size=(NEURONS, synapses))
+    low = random.integers(8, size=offsets.shape, dtype=np.uint8) * 32
+    high = np.where((low > 0) & (random.random(low.shape) < 0.1), 0, low + 31)
+    expected = reference.in_range(cells, offsets, low, high)
+    assert np.array_equal(InBand(offsets, low, high)(cells), pack(expected))
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "rule"), [(32, 63, InBand), (1, 0, InBand), (33, 63, InRange), (128, 255, InRange)]
+)
+def test_only_bands_are_turned_inside_out(low, high, rule):
+    offsets = np.ones((4, 8), np.uint8)
+    assert type(fastest_in_range(offsets, offsets * low, offsets * high)) is rule
 
 
 @pytest.mark.parametrize(("rule", "plain"), COMPARISONS)

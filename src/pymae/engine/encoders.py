@@ -11,13 +11,13 @@ from pymae.engine.wiring import NULL, Wiring
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType
 from pymae.kernels import gather, patterns
+from pymae.kernels.bands import fastest_in_range
 
 Batches = Sequence[np.ndarray]
 """(samples, height, width) cells of each source, in the wiring's order."""
 Encoder = Callable[[Batches], np.ndarray]
 
 _NEURONS_AT_ONCE = 1024
-_IGNORED_BITS = {CellType.GREY: 0x1F, CellType.BLACK_AND_WHITE: 0x7F}
 
 
 def make_encoder(wiring: Wiring) -> Encoder:
@@ -50,7 +50,7 @@ def _keyed(wiring: Wiring) -> Encoder:
     assert wiring.keys is not None
     sensitivities = [wiring.sensitivity(source) for source in wiring.sources]
     low = np.ones(wiring.offsets.shape, np.uint8)
-    high = low.copy()
+    high = np.zeros_like(low)
     # Each source takes over the synapses from its start on. Null synapses stay with the first.
     starts, is_used = [NULL, *wiring.starts[1:-1]], wiring.is_used
     for first in range(0, len(low), _NEURONS_AT_ONCE):
@@ -60,7 +60,7 @@ def _keyed(wiring: Wiring) -> Encoder:
             lowest, highest = _band(_levels(wiring.keys[block], sensitivity), sensitivity)
             np.copyto(low[block], lowest, "unsafe", mine)
             np.copyto(high[block], highest, "unsafe", mine)
-    in_range = gather.InRange(wiring.offsets, low, high)
+    in_range = fastest_in_range(wiring.offsets, low, high)
     return lambda batches: in_range(flat_buffer(list(map(_levels, batches, sensitivities)), np.uint8))
 
 
@@ -68,7 +68,7 @@ def _band(key: np.ndarray, sensitivity: CellType) -> tuple[np.ndarray, np.ndarra
     """The lowest and the highest level that turn on a synapse whose key has this level."""
     if sensitivity is CellType.FLOAT:
         return key + 1, 255
-    ignored = _IGNORED_BITS.get(sensitivity, 0)
+    ignored = 0x7F if sensitivity is CellType.BLACK_AND_WHITE else 0x1F
     return key & ~ignored, key | ignored
 
 
@@ -76,10 +76,10 @@ def _levels(cells: np.ndarray, sensitivity: CellType) -> np.ndarray:
     """Only the low byte of a level counts."""
     if sensitivity is CellType.FLOAT:
         return np.searchsorted(FLOAT_KEYS, cells)
-    whole = to_cells(cells, CellType.GREY, rgb=False)
-    if sensitivity in _IGNORED_BITS:
-        return whole
-    return (whole >> 7 & 1) | (whole >> 14 & 2) | (whole >> 21 & 4)
+    whole = cells if cells.dtype == np.int32 else to_cells(cells, CellType.GREY, rgb=False)
+    if sensitivity.is_colour:  # Each channel's top bit goes to a top bit of the level.
+        return (whole >> 2 & 0x20) | (whole >> 9 & 0x40) | (whole >> 16 & 0x80)
+    return whole
 
 
 def _comparing(wiring: Wiring, comparison: Callable[..., Callable[[np.ndarray], np.ndarray]]) -> Encoder:

@@ -11,6 +11,7 @@ from pymae.kernels.patterns import WORD_BITS
 from pymae.kernels.vector import WORD, emit_address
 
 HALF_BITS = WORD_BITS // 2
+SHORT_RUN = 8
 
 _WIDE = ir.IntType(64)
 
@@ -74,6 +75,18 @@ def in_range_bits(typing: Any, cells: Any, offsets: Any, low: Any, high: Any, st
         return builder.bitcast(inside, ir.IntType(HALF_BITS))
 
     return types.uint16(cells, offsets, low, low, types.intp), emit
+
+
+@intrinsic
+def copy_short_run(typing: Any, source: Any, start: Any, target: Any, at: Any) -> Any:
+    """Copy `SHORT_RUN` items from `source[start:]` to `target[at:]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        origin = _emit_run_address(context, builder, source, arguments[0], arguments[1], SHORT_RUN)
+        place = _emit_run_address(context, builder, target, arguments[2], arguments[3], SHORT_RUN)
+        builder.store(builder.load(origin, align=1), place, align=1)
+
+    return types.void(source, types.intp, target, types.intp), emit
 
 
 @intrinsic

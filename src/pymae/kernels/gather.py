@@ -18,6 +18,14 @@ from pymae.kernels.threads import run_jobs
 Array = NDArray[Any]
 
 
+def checked_cells(cells: Array, needed: int, dtype: type[np.generic] | None = None) -> Array:
+    if cells.ndim != 2 or cells.shape[1] < needed:
+        raise ValueError(f"expected samples of at least {needed} cells, not {cells.shape}")
+    if dtype and cells.dtype.type is not dtype:
+        raise ValueError(f"expected {dtype.__name__} cells, not {cells.dtype}")
+    return np.ascontiguousarray(cells)
+
+
 class _Synapses:
     def __init__(self, offsets: Array) -> None:
         if offsets.min() < 0:
@@ -27,13 +35,7 @@ class _Synapses:
         narrow = np.promote_types(np.uint16, np.min_scalar_type(self._cells_needed - 1))
         self._offsets = np.ascontiguousarray(offsets, narrow)
 
-    def _checked(self, cells: Array) -> Array:
-        if cells.ndim != 2 or cells.shape[1] < self._cells_needed:
-            raise ValueError(f"expected samples of at least {self._cells_needed} cells, not {cells.shape}")
-        return np.ascontiguousarray(cells)
-
     def _gather(self, work: Any, cells: Array, neurons: int, synapses: int, *rest: object) -> Patterns:
-        cells = self._checked(cells)
         patterns = np.zeros((len(cells), *pattern_shape(neurons, synapses)), np.uint32)
         jobs, steps = len(cells) * patterns.shape[1], len(cells) * self._offsets.size * 2
         run_jobs(work, cells, self._offsets.ravel(), synapses, patterns, *rest, jobs=jobs, steps=steps)
@@ -52,8 +54,7 @@ class InRange(_Synapses):
         self._high = _in_half_words(np.broadcast_to(high, offsets.shape).astype(np.uint8), 0)
 
     def __call__(self, cells: NDArray[np.uint8]) -> Patterns:
-        if cells.dtype != np.uint8:
-            raise ValueError(f"expected uint8 cells, not {cells.dtype}")
+        cells = checked_cells(cells, self._cells_needed, np.uint8)
         return self._gather(_in_range, cells, self._neurons, self._synapses, self._low, self._high)
 
 
@@ -74,6 +75,7 @@ class _LessThan(_Synapses):
             )
 
     def __call__(self, cells: Array) -> Patterns:
+        cells = checked_cells(cells, self._cells_needed)
         if self._weights is not None:
             cells = cells.astype(np.int32, copy=False)
         return self._gather(
@@ -97,7 +99,7 @@ class AnyNonzero(_Synapses):
     """Whether any of a neuron's cells is not zero, with the axes (sample, neuron)."""
 
     def __call__(self, cells: Array) -> NDArray[np.bool_]:
-        cells = self._checked(cells)
+        cells = checked_cells(cells, self._cells_needed)
         found = np.zeros((len(cells), len(self._offsets)), np.bool_)
         run_jobs(_any_nonzero, cells, self._offsets, found, jobs=len(cells), steps=found.size * WORD_BITS)
         return found

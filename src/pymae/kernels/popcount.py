@@ -14,7 +14,7 @@ LONGEST_RUN = 8  # Words counted in one go. A byte can hold the count of up to 3
 
 _BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
 _HALVES = ir.VectorType(ir.IntType(16), 2 * LANES)
-_PREFETCH_DISTANCE = 4096  # Bytes.
+_PREFETCH_DISTANCE, _SHARE = 4096, 8 * LANES  # Bytes.
 _USE_AVX2 = HAS_AVX2 and LANES == 8
 
 
@@ -43,10 +43,23 @@ def differing_bits(typing: Any, query: Any, tables: Any, group: Any, row: Any, w
             stored = [emit_splat(builder, one) for one in _load_several(builder, start, WORD, len(query))]
         else:
             stored = _load_several(builder, start, VECTOR, len(query))
-            _prefetch(builder, start, len(query) * LANES * 4)
+            if not HAS_WORD_POPCOUNT:  # With one, the loop is short enough for the CPU to look ahead.
+                _prefetch(builder, start, WORD(_PREFETCH_DISTANCE), len(query) * LANES * 4)
         return _count(builder, list(map(builder.xor, cgutils.unpack_tuple(builder, arguments[0]), stored)))
 
     return vector(query, tables, types.intp, types.intp, types.intp), emit
+
+
+@intrinsic
+def prefetch_share(typing: Any, tables: Any, group: Any, row: Any, sample: Any) -> Any:
+    """Ask early for a sample's share of the rows from `row` on. A full batch's shares make up a block."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        if tables.ndim > 2:
+            start = emit_address(context, builder, tables, arguments[0], list(arguments[1:3]))
+            _prefetch(builder, start, builder.mul(arguments[3], cgutils.intp_t(_SHARE)), _SHARE)
+
+    return types.void(tables, types.intp, types.intp, types.intp), emit
 
 
 def _load_several(builder: Any, start: Any, kind: Any, count: int) -> list[Any]:
@@ -54,11 +67,11 @@ def _load_several(builder: Any, start: Any, kind: Any, count: int) -> list[Any]:
     return [builder.load(builder.gep(start, [WORD(step)]), align=4) for step in range(count)]
 
 
-def _prefetch(builder: Any, start: Any, size: int) -> None:
-    """Ask early for the `size` bytes that lie some way ahead. An address past the table does no harm."""
-    start = builder.bitcast(start, cgutils.voidptr_t)
+def _prefetch(builder: Any, start: Any, ahead: Any, size: int) -> None:
+    """Ask early for the `size` bytes that lie `ahead` of `start`. An address past the table does no harm."""
+    start = builder.gep(builder.bitcast(start, cgutils.voidptr_t), [ahead])
     read, keep_near, data = WORD(0), WORD(3), WORD(1)
-    for offset in range(_PREFETCH_DISTANCE, _PREFETCH_DISTANCE + size, CACHE_LINE):
+    for offset in range(0, size, CACHE_LINE):
         address = builder.gep(start, [WORD(offset)])
         emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep_near, data)
 

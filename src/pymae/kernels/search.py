@@ -5,13 +5,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pymae.kernels.blocks import BATCH, BLOCK, FAR, Integers, job_of, measure, run_search
+from pymae.kernels.blocks import (
+    BATCH,
+    BLOCK,
+    FAR,
+    Integers,
+    job_of,
+    pop_row,
+    rows_per_block,
+    run_search,
+    sift,
+)
 from pymae.kernels.compiling import inlined, kernel
-from pymae.kernels.label_search import copy_labels, group_by_label, keep_least
+from pymae.kernels.label_search import SPARE_SLOTS, find_slots, keep_least
 from pymae.kernels.patterns import Patterns, Words
+from pymae.kernels.popcount import prefetch_share
 from pymae.kernels.target import LANES
 from pymae.kernels.ties import query_key, row_codes, row_of
-from pymae.kernels.vector import any_lane, largest, load, minimum, splat, store
+from pymae.kernels.vector import any_lane, largest, load, minimum, minimum_where_equal, scratch, splat, store
 
 _NO_TICKET = 2**32 - 1
 
@@ -22,7 +33,8 @@ def nearest_rows(
     """Rows and distances, with the axes (sample, neuron). An empty table gives -1 and `missing`."""
     samples, groups = patterns.shape[:2]
     rows, distances = np.empty((2, samples, groups * LANES), np.int32)
-    run_search(_find_rows, patterns, tables, counts, seed, missing, rows, distances, None, None)
+    rest = seed, missing, rows, distances, None, None
+    run_search(_find_rows, patterns, tables, counts, *rest, loose_bounds=tables.ndim == 2)
     return rows, distances
 
 
@@ -42,8 +54,10 @@ def nearest_by_label(
     """
     samples, groups = patterns.shape[:2]
     rows, distances = np.empty((2, samples, groups * LANES), np.int32)
-    by_label = np.full((samples, groups, label_count, LANES), missing, np.int32)
-    run_search(_find_rows, patterns, tables, counts, seed, missing, rows, distances, labels, by_label)
+    by_label = np.full((samples, groups, label_count + SPARE_SLOTS, LANES), missing, np.int32)
+    rest = seed, missing, rows, distances, labels, by_label
+    run_search(_find_rows, patterns, tables, counts, *rest, loose_bounds=True)
+    by_label = by_label[:, :, :label_count]
     return rows, distances, by_label.swapaxes(2, 3).reshape(samples, groups * LANES, label_count)
 
 
@@ -58,23 +72,23 @@ def look_up(values: Any, rows: Any, found: Any) -> None:
 
 
 @inlined
-def _hide_unused(block: Any, size: int, used: Any) -> Any:
+def _hide_unused(block: Any, near: int, used: Any) -> Any:
     """Put the rows past each table's end out of reach, and return the least distance left."""
     least = splat(FAR)
-    for row in range(size):
-        distance = load(block, (row * LANES,)) | ((used <= row) >> 1)
-        store(block, (row * LANES,), distance)
+    while near:
+        row, near = pop_row(near)
+        distance = load(block, (row,)) | ((used <= row) >> 1)
+        store(block, (row,), distance)
         least = minimum(least, distance)
     return least
 
 
 @inlined
-def _draw(block: Any, size: int, codes: Any, key: Any, distance: Any, ticket: Any) -> Any:
-    """The lowest of `ticket` and the tickets of the block's rows at `distance`."""
-    for row in range(size):
-        # All ones for a row that is further. LLVM would turn a comparison into a blend, which is slower.
-        further = splat(0) - ((distance - load(block, (row * LANES,))) >> 31)
-        ticket = minimum(ticket, (key * codes[row]) | further)
+def _draw(block: Any, near: int, codes: Any, key: Any, distance: Any, ticket: Any) -> Any:
+    """The lowest of `ticket` and the tickets of the `near` rows at `distance`."""
+    while near:
+        row, near = pop_row(near)
+        ticket = minimum_where_equal(ticket, key * codes[row], load(block, (row,)), distance)
     return ticket
 
 
@@ -86,6 +100,7 @@ def _find_rows(
     tables: Any,
     counts: Any,
     first_run: Any,
+    later_run: Any,
     seed: int,
     missing: int,
     rows: Any,
@@ -94,41 +109,46 @@ def _find_rows(
     by_label: Any,
 ) -> None:
     """Without `labels`, the compiler leaves out all that concerns them."""
-    if labels is not None:
-        label_count, lanes = by_label.shape[2], np.empty((BLOCK, LANES), np.int32)
-        present, sizes = np.empty(label_count, np.uint32), np.empty(label_count, np.uint32)
-        members = np.empty((label_count, BLOCK), np.uint32)
-    block, codes = np.empty(BLOCK * LANES, np.uint32), np.empty(BLOCK, np.uint32)
-    keys = np.empty((BATCH, LANES), np.uint32)
-    nearest, tickets = np.empty((BATCH, LANES), np.uint32), np.empty((BATCH, LANES), np.uint32)
+    block, lanes = scratch(BLOCK), scratch(BLOCK)
+    codes, slots = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
+    keys, nearest, tickets = scratch(BATCH), scratch(BATCH), scratch(BATCH)
     for job in range(first_job, stop_job):
         group, first, samples = job_of(job, patterns)
         count = load(counts, (group * LANES,))
-        for sample in range(samples):
-            store(keys, (sample,), query_key(patterns, first + sample, group, seed))
-            store(nearest, (sample,), splat(missing))
-            store(tickets, (sample,), splat(_NO_TICKET))
+        for at in range(samples):
+            store(keys, (at,), query_key(patterns, first + at, group, seed))
+            store(nearest, (at,), splat(missing))
+            store(tickets, (at,), splat(_NO_TICKET))
         longest = largest(count)
-        for start in range(0, longest, BLOCK):
-            size = min(BLOCK, longest - start)
+        step = rows_per_block(tables)
+        blocks = -(-longest // step)
+        # Start where this group's own rows lie in a shared table, for a close bound from the outset.
+        own = group * LANES // step if tables.ndim == 2 else 0
+        for number in range(own, own + blocks):
+            start = number % blocks * step
+            size = min(step, longest - start)
+            idle, is_ragged = count <= start, any_lane(count <= start + size - 1)
             for row in range(0, size, LANES):
                 store(codes, (row,), row_codes(start + row))
             if labels is not None:
-                copy_labels(labels, counts, group, start, label_count, lanes[:size])
-                found = group_by_label(lanes[:size], present, sizes, members)
-            for sample in range(samples):
-                least = measure(patterns, first + sample, group, tables, start, size, first_run, block)
+                find_slots(labels, group, start, size, by_label, lanes, slots)
+            for at in range(samples):
+                prefetch_share(tables, group, start + size, at)
+                sample, before = first + at, load(nearest, (at,))
+                bounds = before, idle, slots, by_label, sample, group
+                near, least = sift(
+                    patterns, sample, group, tables, start, size, first_run, later_run, bounds, block
+                )
+                if is_ragged:
+                    least = _hide_unused(block, near, count - start)
                 if labels is not None:
-                    keep_least(block, lanes, present, found, sizes, members, by_label[first + sample, group])
-                if any_lane(count <= start + size - 1):
-                    least = _hide_unused(block, size, count - start)
-                before = load(nearest, (sample,))
+                    keep_least(block, near, lanes, slots, by_label, sample, group)
                 if any_lane(least <= before):
                     least = minimum(least, before)
-                    ticket = load(tickets, (sample,)) | (before > least)
-                    store(tickets, (sample,), _draw(block, size, codes, load(keys, (sample,)), least, ticket))
-                    store(nearest, (sample,), least)
-        for sample in range(samples):
-            winner = row_of(load(tickets, (sample,)), load(keys, (sample,)))
-            store(rows, (first + sample, group * LANES), winner | (count <= 0))
-            store(distances, (first + sample, group * LANES), load(nearest, (sample,)))
+                    ticket = load(tickets, (at,)) | (before > least)
+                    store(tickets, (at,), _draw(block, near, codes, load(keys, (at,)), least, ticket))
+                    store(nearest, (at,), least)
+        for at in range(samples):
+            winner = row_of(load(tickets, (at,)), load(keys, (at,)))
+            store(rows, (first + at, group * LANES), winner | (count <= 0))
+            store(distances, (first + at, group * LANES), load(nearest, (at,)))

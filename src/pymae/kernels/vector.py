@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from pymae.kernels.target import LANES
+from pymae.kernels.target import CACHE_LINE, LANES
 
 WORD = ir.IntType(32)
 VECTOR = ir.VectorType(WORD, LANES)
@@ -78,6 +78,23 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     return types.void(array, _index_type(index), vector), emit
 
 
+@intrinsic(prefer_literal=True)
+def scratch(typing: Any, count: Any) -> Any:
+    """Room on the stack for a constant `count` of vectors. Unlike `np.empty`, it starts on a cache line."""
+    room, length = types.Array(types.uint32, 2, "C"), count.literal_value
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            data = builder.alloca(WORD, length * LANES)
+        data.align = CACHE_LINE
+        array = context.make_array(room)(context, builder)
+        shape, strides = ([cgutils.intp_t(n) for n in pair] for pair in ((length, LANES), (4 * LANES, 4)))
+        context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=4, meminfo=None)
+        return array._getvalue()
+
+    return room(count), emit
+
+
 @intrinsic
 def splat(typing: Any, number: Any) -> Any:
     """`number` in every lane."""
@@ -97,6 +114,17 @@ def minimum(typing: Any, left: Any, right: Any) -> Any:
         return emit_call(builder, f"llvm.umin.v{LANES}i32", VECTOR, *arguments)
 
     return vector(vector, vector), emit
+
+
+@intrinsic
+def minimum_where_equal(typing: Any, left: Any, right: Any, these: Any, those: Any) -> Any:
+    """The lesser of `left` and `right` in the lanes where `these` equals `those`, and `left` elsewhere."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lesser = emit_call(builder, f"llvm.umin.v{LANES}i32", VECTOR, *arguments[:2])
+        return builder.select(builder.icmp_unsigned("==", *arguments[2:]), lesser, arguments[0])
+
+    return vector(vector, vector, vector, vector), emit
 
 
 @intrinsic
