@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pymae.engine.layers import Input, Layer
     from pymae.engine.network import Network
     from pymae.images import read_image, write_image
+    from pymae.kernels.devices import set_device
     from pymae.kernels.threads import set_threads
     from pymae.loading import load
 
@@ -34,6 +35,7 @@ _LAZY = {
     "Variable": "engine.context",
     "load": "loading",
     "read_image": "images",
+    "set_device": "kernels.devices",
     "set_threads": "kernels.threads",
     "write_image": "images",
 }
@@ -41,7 +43,7 @@ _LAZY = {
 __all__ = [
     "Context", "Input", "Layer", "Network", "Notice", "PymaeError", "SourceError", "Status", "Variable",
     "controller", "draw", "filter", "function", "generator", "handler", "key", "load", "neuron",
-    "read_image", "set_threads", "startup", "write_image",
+    "read_image", "set_device", "set_threads", "startup", "write_image",
 ]  # fmt: skip
 
 

@@ -35,22 +35,25 @@ def load(
     seed: int | None = None,
     constants: Mapping[str, object] | None = None,
     plugins: Iterable[PathLike] = (),
+    device: str | None = None,
 ) -> "Network":
     """Build a network from a NADL file or a bundled architecture's name, or open a saved network.
 
     `constants` replace the architecture's own, and `plugins` are Python files. `seed` is 0 unless given.
-    A saved network keeps the seed and the constants that it was built with.
+    A saved network keeps the seed and the constants that it was built with. `device` is "cpu" or "cuda".
     """
     from pymae.engine.storage import open_saved
 
     path = find_architecture(architecture)
-    if not is_archive(path):
-        return build(read_graph(path, constants, plugins), seed or 0)
-    network = open_saved(path, registry_with(plugins), _new_network)
-    if constants or seed not in (None, network.seed):
-        raise PymaeError(
-            f"{path}: a saved network keeps its seed and constants; build a new one to change them"
-        )
+    if is_archive(path):
+        network = open_saved(path, registry_with(plugins), _new_network)
+        if constants or seed not in (None, network.seed):
+            raise PymaeError(
+                f"{path}: a saved network keeps its seed and constants; build a new one to change them"
+            )
+    else:
+        network = build(read_graph(path, constants, plugins), seed or 0)
+    network.use_device(device)
     return network
 
 

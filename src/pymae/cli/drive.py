@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pymae.cli.options import Command, computes, takes_workers
+from pymae.cli.options import Command, computes_on_cpu, takes_workers
 from pymae.files import replacing
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ def _takes_plan(default_runs: int) -> Callable[[Command], Command]:
             help="How constants mutate: as the paper meant, or as it ran.",
         )
         @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-        @computes
+        @computes_on_cpu
         @takes_workers
         @functools.wraps(command)
         def with_plan(

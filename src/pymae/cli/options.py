@@ -42,6 +42,11 @@ def _set_threads(_context: click.Context, _option: click.Parameter, count: int |
         pymae.set_threads(count)
 
 
+def _set_device(_context: click.Context, _option: click.Parameter, name: str | None) -> None:
+    if name:
+        pymae.set_device(name)
+
+
 def takes_architecture(command: Command) -> Command:
     """Add --set and --plugin, and hand them to the command as `setup`."""
 
@@ -64,6 +69,18 @@ def takes_architecture(command: Command) -> Command:
 
 
 def computes(command: Command) -> Command:
+    """Add --seed, --threads and --device."""
+    device = click.option(
+        "--device",
+        type=click.Choice(["cpu", "cuda"]),
+        callback=_set_device,
+        expose_value=False,
+        help="Where memories are searched.  [default: cpu]",
+    )
+    return computes_on_cpu(device(command))
+
+
+def computes_on_cpu(command: Command) -> Command:
     """Add --seed and --threads."""
     seed = click.option(
         "--seed", type=click.IntRange(0), metavar="N", help="Seed of all random choices.  [default: 0]"

@@ -3,16 +3,20 @@
 import enum
 from collections import deque
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pymae.engine.memory_tables import Array, Tables, checked_array
 from pymae.errors import PymaeError
+from pymae.kernels.devices import get_device
 from pymae.kernels.patterns import Patterns, Words, bits_of, pattern_shape, words_of
 from pymae.kernels.search import look_up, nearest_by_label, nearest_rows
 from pymae.kernels.target import LANES
+
+if TYPE_CHECKING:
+    from pymae.kernels.cuda.search import CardTables
 
 MAX_SYNAPSES = 4096
 MAX_ROWS = 2**30
@@ -62,6 +66,9 @@ class HammingMemory:
         self.neurons, self.synapses, self.dtype = neurons, synapses, np.dtype(dtype)
         self.shared, self.capacity, self._overwrite = shared, capacity, overwrite
         self.tie_seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
+        self.device: str | None = None
+        """Where it is searched; None follows `set_device`."""
+        self._recent: deque[tuple[bytes, Match]] = deque(maxlen=_RECENT_SEARCHES)
         self._limit = capacity or MAX_ROWS
         self._table_of = np.zeros(neurons, np.intp) if shared else np.arange(neurons)
         self.clear()
@@ -88,7 +95,7 @@ class HammingMemory:
     def clear(self) -> None:
         self._tables = self._empty_tables()
         self._overflows = 0  # Samples that met a full table. It numbers the random draws.
-        self._recent: deque[tuple[bytes, Match]] = deque(maxlen=_RECENT_SEARCHES)
+        self._note_change()
 
     def store(
         self,
@@ -108,7 +115,7 @@ class HammingMemory:
         fitting = (self._limit - self.row_count) // rows_per_sample
         if self.capacity is None and len(patterns) > fitting:
             raise PymaeError(f"a memory cannot have more than {MAX_ROWS:,} rows")
-        self._recent.clear()
+        self._note_change()
         at_once = min(len(patterns), fitting) if self._can_extend(learners) else 0
         self._extend(patterns[:at_once], values[:at_once], examples[:at_once], learners)
         for sample in range(at_once, len(patterns)):
@@ -118,11 +125,11 @@ class HammingMemory:
         """Each neuron's nearest row."""
         patterns = self._checked(patterns)
         if len(patterns) != 1:
-            return self._search(patterns)
+            return self._search(patterns, self._card())
         query = patterns.tobytes()
         match = next((match for asked, match in self._recent.copy() if asked == query), None)
         if match is None:
-            match = self._search(patterns)
+            match = self._search(patterns, self._card())
             self._recent.append((query, match))
         return Match(*(array.copy() for array in match))
 
@@ -153,7 +160,7 @@ class HammingMemory:
 
     def forget(self, examples: ArrayLike) -> None:
         """Remove the rows that these examples taught. Rows that they overwrote do not come back."""
-        self._recent.clear()
+        self._note_change()
         self._tables.remove(np.asarray(examples))
 
     def table(self, neuron: int) -> tuple[NDArray[np.bool_], Array, NDArray[np.int32]]:
@@ -177,7 +184,21 @@ class HammingMemory:
         tables = self._empty_tables()
         tables.fill(arrays)
         self._tables, self._overflows = tables, overflows
+        self._note_change()
+
+    def _note_change(self) -> None:
         self._recent.clear()
+        self._on_card: CardTables | None = None
+
+    def _card(self) -> "CardTables | None":
+        """The card's copy of the tables, if a card is to search them."""
+        if (self.device or get_device()) == "cpu" or not self.row_count:
+            return None
+        if self._on_card is None:
+            from pymae.kernels.cuda.search import CardTables
+
+            self._on_card = CardTables(*self._searchable())
+        return self._on_card
 
     def _empty_tables(self) -> Tables:
         count, lanes = (1, 1) if self.shared else (self.neurons, LANES)
@@ -195,23 +216,21 @@ class HammingMemory:
         groups, _, lanes = pattern_shape(self.neurons, self.synapses)
         return self._tables.words[0, :, :, 0], np.full(groups * lanes, self.row_count, np.int32)
 
-    def _search(self, patterns: Patterns) -> Match:
-        rows, distances = nearest_rows(
-            patterns, *self._searchable(), seed=self.tie_seed, missing=self.synapses + 1
-        )
-        return self._match(rows, distances)
+    def _search(self, patterns: Patterns, card: "CardTables | None" = None) -> Match:
+        options: dict[str, Any] = {"seed": self.tie_seed, "missing": self.synapses + 1}
+        if card:
+            return self._match(*card.nearest_rows(patterns, **options))
+        return self._match(*nearest_rows(patterns, *self._searchable(), **options))
 
     def _search_labels(
         self, patterns: Patterns, labels: Array, count: int
     ) -> tuple[Match, NDArray[np.int32]]:
-        rows, distances, by_label = nearest_by_label(
-            self._checked(patterns),
-            *self._searchable(),
-            labels,
-            label_count=count,
-            seed=self.tie_seed,
-            missing=self.synapses + 1,
-        )
+        patterns = self._checked(patterns)
+        options: dict[str, Any] = {"label_count": count, "seed": self.tie_seed, "missing": self.synapses + 1}
+        if card := self._card():
+            rows, distances, by_label = card.nearest_by_label(patterns, labels, **options)
+        else:
+            rows, distances, by_label = nearest_by_label(patterns, *self._searchable(), labels, **options)
         return self._match(rows, distances), by_label[:, : self.neurons]
 
     def _match(self, rows: NDArray[np.int32], distances: NDArray[np.int32]) -> Match:

@@ -17,6 +17,7 @@ from pymae.engine.cells import random_cells
 from pymae.engine.context import Console, Context, Mouse, Status, Variable
 from pymae.engine.gaze import follow_gaze
 from pymae.engine.layers import Input, Layer
+from pymae.engine.memory import HammingMemory
 from pymae.engine.population import Answer, Population
 from pymae.engine.randomness import stream
 from pymae.engine.routes import Routes
@@ -25,6 +26,7 @@ from pymae.engine.wiring import Wiring, draw_wiring
 from pymae.errors import Notice, PymaeError, Source, did_you_mean
 from pymae.files import PathLike
 from pymae.graph.model import Call, Graph, InputSpec, NeuronLayerSpec
+from pymae.kernels.devices import checked_device
 from pymae.language.sources import read_source
 from pymae.registry.definitions import Role
 
@@ -53,6 +55,7 @@ class Network:
         """It comes from a saved file, which will restore its cells and images once it has started."""
         self.routes = Routes(graph)
         self._locks: dict[int, AbstractContextManager[bool]] = {}
+        self._device: str | None = None
         self.console = Console()
         self.random = stream(seed, "script")
         self.example_count = 0
@@ -158,10 +161,19 @@ class Network:
             storage.reload_neurons(self, path, [found.spec.name for found in self.populations_of(names)])
         else:
             mae_dump.load_dump(self, path, names)
+        self.use_device(self._device)
 
     def load_mae_memory(self, path: PathLike) -> None:
         """Take the wiring, memory and cells that MAE's `unload to` wrote for this architecture."""
         mae_dump.load_dump(self, path, None)
+        self.use_device(self._device)
+
+    def use_device(self, name: str | None) -> None:
+        """Search this network's memories on "cpu" or "cuda". None follows `pymae.set_device`."""
+        self._device = None if name is None else checked_device(name)
+        for population in self.populations.values():
+            if isinstance(population.memory, HammingMemory):
+                population.memory.device = name
 
     def layer(self, name: str) -> Layer:
         """The layer or input of that name, or the one behind the output of that name."""
