@@ -32,6 +32,15 @@ def test_a_covered_point_is_lost_and_found_again_from_strips_alone(stereo_model,
     assert (after.x, after.disparity) == pytest.approx((246, before.disparity + 2), abs=0.3)
 
 
+def test_a_leap_in_depth_is_unsure_until_a_new_survey_finds_it(stereo_model):
+    canvas = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 256, (100, 500, 3), np.uint8), (0, 0), 1)
+    follower = Follower(Rangefinder(pymae.load(stereo_model), trust_order=True))
+    frames = [Scene(canvas[:, 100 - shift : 400 - shift], canvas[:, 100:400]) for shift in (5, 70)]
+    first, leap, *later = map(follower.see, [frames[0], *[frames[1]] * 30])
+    assert first.confidence > 0.5 > leap.confidence
+    assert later[-1].disparity == pytest.approx(70, abs=0.2)
+
+
 def test_bad_videos_are_named(command, stereo_model, videos, tmp_path):
     left, right = videos
     (tmp_path / "words.avi").write_text("no frames here")

@@ -18,7 +18,7 @@ _TRACKING_REACH = 128  # Only this many pixels around the point are looked at.
 _MOST_ROUND_TRIP_ERROR = 1.0
 _MOST_GREY_ERROR = 25
 _FRAMES_BETWEEN_SURVEYS = 30
-_HEADROOM = 8  # Disparities searched beyond the point's last one, since it may leave the surveyed range.
+_MOST_CHANGE = 24  # Pixels of disparity that are searched on each side of the last frame's, if that was sure.
 _PIXELS_TO_CHECK_ORDER = 300_000
 
 
@@ -79,8 +79,11 @@ class Follower:
             self._survey, self._survey_age = survey_pair(rig.left.image, rig.right.image), 0
         elif disparity is not None:
             known, last = self._survey.disparities, math.floor(disparity)
-            wider = range(min(known.start, last - _HEADROOM), max(known.stop, last + _HEADROOM))
+            near = range(last - _MOST_CHANGE, last + _MOST_CHANGE + 1)
+            # The point may have left the surveyed range, which must still hold it once it is unsure.
+            wider = range(min(known.start, near.start), max(known.stop, near.stop))
             self._survey = self._survey._replace(disparities=wider)
+            return self._survey._replace(disparities=near)
         return self._survey
 
 
