@@ -1,7 +1,7 @@
 """Runs of evolution, and the folder that holds them."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -10,8 +10,10 @@ from pymae.driving.compiler import compile_driver, has_fixed_output
 from pymae.driving.driver import BEST_DRIVER, Driver
 from pymae.driving.embedded import Embedded
 from pymae.driving.episode import DISQUALIFIED, drive
+from pymae.driving.kernels.records import Program
 from pymae.driving.language import grammar
 from pymae.driving.simulator import Camera, Simulator
+from pymae.driving.torcs.simulator import Torcs
 from pymae.driving.tracks import DEFAULT_TRACK, load_track
 from pymae.engine.context import Console
 from pymae.errors import PymaeError
@@ -52,8 +54,11 @@ class Race:
         if key not in known:
             if len(known) >= _MOST_REMEMBERED:
                 known.clear()
-            known[key] = drive(program, self.simulator(), self.seconds).fitness
+            known[key] = self.score(program)
         return known[key]
+
+    def score(self, program: Program) -> float:
+        return drive(program, self.simulator(), self.seconds).fitness
 
     def simulator(self) -> Simulator:
         return _simulator(self.track, self.layout, self.in_torcs)
@@ -66,7 +71,7 @@ def _known_programs(race: Race) -> dict[bytes, float]:
 
 @cache
 def _simulator(track: str, layout: str, in_torcs: bool) -> Simulator:
-    return Embedded(load_track(track))
+    return (Torcs if in_torcs else Embedded)(load_track(track))
 
 
 def evolve_drivers(
@@ -76,6 +81,7 @@ def evolve_drivers(
     runs: int = 1,
     workers: Workers | None = None,
     console: Console | None = None,
+    start: Sequence[Individual] = (),
 ) -> dict[str, list[Run]]:
     """Finish `runs` runs for each kind of input in `folders`. Seeds count up from that of `settings`."""
     race.simulator()  # One that cannot be had should leave no folder behind.
@@ -90,6 +96,7 @@ def evolve_drivers(
             replace(settings, seed=settings.seed + number),
             _checkpoint(folder, number),
             about={"inputs": inputs} | facts,
+            start=start,
         )
         for number in range(runs)
         for inputs, folder in folders.items()
