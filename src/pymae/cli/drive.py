@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pymae.cli.options import Command, computes_on_cpu, takes_workers
+from pymae.cli.replay import replay
 from pymae.files import replacing
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 _INPUTS = ("colour", "depth", "flow", "all")
 
 
-@click.group()
+@click.group(commands=[replay])
 def drive() -> None:
     """Evolve drivers that see only images."""
 
@@ -94,7 +95,12 @@ def _takes_plan(default_runs: int) -> Callable[[Command], Command]:
         @_number("--runs", default_runs, 1, 1000, "Runs, with seeds that count up from --seed.")
         @_number("--generations", 99, 0, 100_000, "Generations after the first.")
         @_number("--population", 200, 1, 100_000, "Individuals in each.")
-        @click.option("--track", metavar="NAME|XML", help="One of pymae's or of TORCS's.  [default: circuit]")
+        @click.option(
+            "--track",
+            metavar="NAME|XML",
+            help="One of pymae's or of TORCS's.  [default: circuit; with --torcs, g-track-1]",
+        )
+        @click.option("--torcs", is_flag=True, help="Drive in the real TORCS, which is far slower.")
         @_number("--seconds", 60.0, 1, 3600, "The length of a drive.")
         @_number("--top-speed", 30.0, 1, 100, "The m/s that the speed tree asks for with 1.")
         @click.option(
@@ -121,6 +127,7 @@ def _takes_plan(default_runs: int) -> Callable[[Command], Command]:
             generations: int,
             population: int,
             track: str | None,
+            torcs: bool,
             seconds: float,
             top_speed: float,
             size: tuple[int, int],
@@ -131,12 +138,13 @@ def _takes_plan(default_runs: int) -> Callable[[Command], Command]:
         ) -> Any:
             from pymae.driving.evolving import Race
             from pymae.driving.simulator import Camera
+            from pymae.driving.torcs.simulator import choose_track
             from pymae.driving.tracks import DEFAULT_TRACK
             from pymae.evolution import Settings
 
             if track and Path(track).suffix:  # Workers and replays may run in other folders.
                 track = str(Path(track).resolve())
-            race = Race(track or DEFAULT_TRACK, seconds, Camera(*size), top_speed)
+            race = Race(choose_track(track, DEFAULT_TRACK, torcs), seconds, Camera(*size), top_speed, torcs)
             settings = Settings(population, generations, constant_rule=erc_rule, seed=seed or 0)
             return command(plan=_Plan(race, settings, runs, workers), **rest)
 
@@ -179,3 +187,25 @@ def study(folder: Path, as_json: bool, plan: _Plan) -> None:
     else:
         rich.print(*tables(comparison))
     click.echo(f"Saved the drivers, the plots and study.json in {folder}", err=True)
+
+
+@drive.command()
+@click.option(
+    "-o", "--output", "folder", type=Path, metavar="DIR", required=True, help="Where the runs are kept."
+)
+@_number("--heats", 12, 1, 1000, "Short runs, whose winners start the final one.")
+@_number("--generations", 30, 0, 100_000, "Generations of the final run, after its first.")
+@_number("--population", 300, 3, 100_000, "Individuals in each.")
+@click.option("--torcs", "in_torcs", is_flag=True, help="Then go on evolving in the real TORCS.")
+@computes_on_cpu
+@takes_workers
+def champion(folder: Path, seed: int | None, **options: Any) -> None:
+    """Evolve a smooth driver for any track. With --torcs, the defaults give the bundled `champion`."""
+    from pymae.cli.terminal import terminal
+    from pymae.driving.champion import evolve_champion
+    from pymae.driving.driver import BEST_DRIVER
+
+    with terminal(prints_results=True) as console:
+        driver = evolve_champion(folder, seed=seed or 0, console=console, **options)
+    click.echo(f"steering: {driver.steering}\nspeed: {driver.speed}")
+    click.echo(f"Saved the best driver as {folder / BEST_DRIVER}", err=True)
