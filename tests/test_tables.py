@@ -14,6 +14,7 @@ def read(tmp_path, data):
     [
         "x,y\n1.5,2\n30,4\n",
         "1.5,2\n30,4",
+        "#,x,y\n1,1.5,2\n#\n# a, b\n2,30,4",
         "1.5 2\n30   4\n",
         "\ufeffX ; Y\r\n1,5;2\r\n;\r\n30;4\r\n\r\n",
         "My points\n\nname\ty\tx\na\t2\t1.5\nb\t4\t3e1\n",
@@ -30,6 +31,8 @@ def test_tables_as_people_save_them_give_the_same_numbers(tmp_path, data):
     [
         ("x,y\n1,2\n#N/A,4\n", "points.csv:3: x must be a number, not '#N/A'"),
         ("x,y\n1,nan\n", "points.csv:2: y must be a number"),
+        ('x,y,note\n1,2,a\n3,4,"b\n5,6,c\n', "points.csv:3: a quotation mark is never closed"),
+        ('x,y,note\n1,2,"a\n3,4,b', "points.csv:2: a quotation mark is never closed"),
         ("x,y\n1\n", "points.csv:2: y is missing"),
         ("x,y\n1,5,2,5\n", "points.csv:2: 4 values stand under 2 columns"),
         ("x;y\n1,250;2\n", "points.csv:2: the comma in x = 1,250 may mark decimals or thousands"),

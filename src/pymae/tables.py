@@ -97,7 +97,7 @@ def read_columns(path: PathLike, names: Sequence[str]) -> list[tuple[int, list[f
     """
     with _lines_of(path) as lines:
         start, delimiter, header = _find_start(path, lines, names)
-        table = Table(path, header, list(_rows(lines, start, delimiter)))
+        table = Table(path, header, _all_rows(path, lines, start, delimiter))
     numbers = table.numbers([header.index(name) for name in names])
     return [(line, found) for (line, _), found in zip(table.rows, numbers, strict=True)]
 
@@ -109,11 +109,11 @@ def read_table(path: PathLike, likely_names: Iterable[str]) -> Table:
     """
     with _lines_of(path) as lines:
         delimiter = next((mark for mark in _DELIMITERS if _usual_width(_rows(lines, 0, mark)) > 1), ";")
-        rows = list(_rows(lines, 0, delimiter))
+        rows = _all_rows(path, lines, 0, delimiter)
     width, likely = _usual_width(rows), set(map(column_key, likely_names))
     opening = [cells for _, cells in rows[:_OPENING_LINES]]
     counts = [sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) for cells in opening]
-    named = [len(cells) >= width and not likely.isdisjoint(map(column_key, cells)) for cells in opening]
+    named = [len(cells) >= width and _is_header(cells, likely) for cells in opening]
     is_data = [
         2 * count > max(counts) and len(cells) >= width for count, cells in zip(counts, opening, strict=True)
     ]
@@ -163,13 +163,30 @@ def _find_start(path: PathLike, lines: list[str], names: Sequence[str]) -> tuple
     raise PymaeError(f"{path}:{line_number}: expected a header row with the columns {', '.join(names)}")
 
 
+def _is_header(cells: list[str], likely_names: set[str]) -> bool:
+    """pandas numbers the columns that have no names."""
+    filled = list(filter(None, cells))
+    counts_up = len(filled) > 2 and filled == list(map(str, range(len(filled))))
+    return counts_up or not likely_names.isdisjoint(map(column_key, cells))
+
+
+def _all_rows(path: PathLike, lines: list[str], start: int, delimiter: str) -> list[Row]:
+    # A quote that is never closed would swallow the rows below it, and this last one too.
+    *rows, (_, last) = _rows([*lines, "end"], start, delimiter)
+    if last != ["end"]:
+        line = len(lines) + 1 - sum(cell.count("\n") for cell in last) - (not lines[-1].endswith("\n"))
+        raise PymaeError(f"{path}:{line}: a quotation mark is never closed")
+    return rows
+
+
 def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[Row]:
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
     for row in reader:
         cells = [cell.strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
-        if cells and not re.match(r"#(\s|$)", cells[0]):  # not a spreadsheet's #N/A
+        # A spreadsheet's #N/A is no comment, nor is a column or a label that is called #.
+        if cells and not re.match("#( |$)", delimiter.join(cells[:2])):
             yield start + reader.line_num, cells
 
 

@@ -4,12 +4,16 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from pymae import read_image
+from pymae.errors import Notice
+from pymae.recognition.classifier import Classifier
+from pymae.recognition.examples import read_examples
 
 CLASSES = {"maçã": "A", "=1+1": "X", "$\\bad$": "O"}
 TABLE = "width,height,label\n1.5,200,a\n1.25,210,a\n3.5,400,b\n3.125,1410,b\n"
@@ -128,6 +132,47 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_model(command, text):
     assert answers[0] == answers[1]
 
 
+@pytest.mark.parametrize(("header", "label"), [("", "column_1"), ("kind,width,height\n", "kind")])
+def test_a_later_table_with_no_header_is_laid_out_as_the_first(command, header, label):
+    body = "7,1,90\n7,2,80\n8,50,3\n8,60,4\n"
+    Path("first.csv").write_text(header + body)
+    Path("later.csv").write_text(body)
+    command("fit", "first.csv", "--label-column", label, "-o", "m.pymae")
+    assert [row["label"] for row in rows(command("predict", "m.pymae", "later.csv").stdout)] == list("7788")
+    for options in ((), ("--label-column", "column_1")):
+        assert "100.00% of 4" in command("score", "m.pymae", "later.csv", *options).stdout
+
+
+@pytest.mark.parametrize("header", ["#,a,b,kind", "Unnamed: 0,a,b,kind", ",0,1,2"])
+def test_row_numbers_and_numbered_headers_are_not_learnt(tmp_path, header):
+    (tmp_path / "t.csv").write_text(f"{header}\n0,5,6,1\n1,7,8,2\n")
+    with pytest.warns(Notice, match="last column"):
+        assert read_examples(tmp_path / "t.csv").samples.tolist() == [[5, 6], [7, 8]]
+
+
+def test_a_label_may_be_a_hash(tmp_path):
+    (tmp_path / "t.csv").write_text("label,size\n#,1\nA,2\n")
+    assert read_examples(tmp_path / "t.csv").labels == ["#", "A"]
+
+
+@pytest.mark.parametrize("side", [28, 32])
+def test_bytes_of_0_and_1_are_black_and_white(command, letters, side):
+    examples = letters("AXO", 3)
+    ink = examples.samples[:, :side, :side, 0] > 99
+    np.savez("a.npz", x=ink.astype(np.uint8) * 255, y=examples.labels)
+    command("fit", "a.npz", "--arch", "digits", "--keep-images", "-o", "white.pymae")
+    np.savez("a.npz", x=ink.astype(np.uint8), y=examples.labels)
+    command("fit", "a.npz", "--arch", "digits", "--keep-images", "-o", "ones.pymae")
+    white, ones = (Classifier.open(name).learnt.samples for name in ("white.pymae", "ones.pymae"))
+    assert np.array_equal(white, ones)
+
+
+def test_an_npz_file_that_holds_no_array_is_refused(command):
+    with zipfile.ZipFile("a.npz", "w") as archive:
+        archive.writestr("x", "words")
+    assert "a.npz: images are numbers" in command("fit", "a.npz", "-o", "m.pymae").stderr
+
+
 def test_a_tables_columns_can_be_chosen(command):
     Path("t.csv").write_text("kind,note,year,size\na,x,1999,1\nb,y,?,9\n")
     result = command("fit", "t.csv", "-o", "m.pymae", "--label-column", "Kind", "--ignore", "year")
@@ -142,6 +187,9 @@ def test_a_tables_columns_can_be_chosen(command):
         (TABLE.replace("210", ""), "t.csv:3: height is missing"),
         (TABLE.replace("200,a", "200,"), "t.csv:2: label is missing"),
         (TABLE.replace(",b", ",pêra"), "t.csv:4: 'p\ufffdra' is not UTF-8"),
+        (TABLE.replace("210,a", '210,"a'), "t.csv:3: a quotation mark is never closed"),
+        (TABLE.replace("height", "Width"), "two columns are named width"),
+        ("kind,size\na,1.5\nb,2\n", "the last column, size, holds fractions"),
         ("width,label\n", "no rows of numbers"),
         ("", "no rows of numbers"),
     ],

@@ -160,6 +160,8 @@ def test_bad_input_is_named():
     left, right = wall(3)
     with pytest.raises(PymaeError, match="200x120 and 199x120"):
         match_pair(left, right[:, 1:])
+    with pytest.raises(PymaeError, match="a pair of 1000000x1000000 pixels needs"):
+        match_pair(*np.broadcast_to(np.uint8(0), (2, 10**6, 10**6)))
     with pytest.raises(PymaeError, match="at most 32,000"):
         match_pair(*np.zeros((2, 1, 40_000), np.uint8))
     with pytest.raises(PymaeError, match=r"\(200, 5\) lies outside the 200x120"):

@@ -165,6 +165,24 @@ def test_swapped_eyes_are_named_unless_the_order_is_trusted(run, scene):
     assert run("locate", "--points points.csv --trust-order").exit_code == 0
 
 
+def test_a_map_never_replaces_one_of_its_pictures(run):
+    assert "one of the inputs" in run("map", "-o ./left.png").stderr
+    assert np.array_equal(read_image("left.png"), wall(15).left)
+
+
+def test_a_pair_that_does_not_match_gets_a_note(run):
+    assert "note" not in run("map", "-o map.pfm --calibration calib.txt").stderr
+    write_image("left.png", wall(15).left[::-1, ::-1])
+    assert "of the pair matches surely" in run("map", "-o map.pfm --trust-order").stderr
+
+
+def test_a_scene_beyond_infinity_gets_a_note_and_no_empty_cloud(run, tmp_path):
+    write_image("left.png", wall(-15).left)
+    result = run("map", "-o cloud.ply --focal-length 500 --baseline 0.1")
+    assert result.exit_code == 1 and "beyond infinity" in result.stderr
+    assert not (tmp_path / "cloud.ply").exists()
+
+
 def test_a_model_of_the_wrong_kind_gets_a_plain_error(run):
     assert "arch1 has no layers disparity_map" in run("map", "-o map.pfm", "arch1").stderr
     assert "stereo has learnt nothing yet" in run("scan", "-o s.ply", "stereo").stderr
@@ -175,6 +193,7 @@ def test_a_model_of_the_wrong_kind_gets_a_plain_error(run):
     [
         (CALIB + "width=600\nheight=160", "the images are 300x80, but the calibration is for 600x160"),
         (CALIB.replace("=100", "=1,000"), "calib.txt:4: baseline must be a number"),
+        (CALIB.replace("0 500 100", "0 400 100"), "calib.txt:1: cam0 must have one focal length"),
         (CALIB.replace("=100", "=-1"), "calib.txt:4: baseline must be above 0"),
         (CALIB.replace("; 0 0 1", ""), "calib.txt:1: cam0 must be 9 numbers"),
         (CALIB + "doffs=3", "calib.txt:5: doffs is given twice"),

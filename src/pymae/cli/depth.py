@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pymae.cli.options import Command, Setup, computes, takes_architecture, writable_file
+from pymae.cli.options import Command, Setup, computes, refuse_overwriting, takes_architecture, writable_file
 from pymae.cli.running import window_size
 from pymae.errors import PymaeError
 from pymae.files import naming_failures
@@ -46,6 +46,7 @@ def _takes_cameras(command: Command) -> Command:
 
         if bool(focal_length) != bool(baseline) or (calibration and baseline):
             raise click.UsageError("give either --calibration, or both --focal-length and --baseline")
+        refuse_overwriting(rest.get("output"), rest["left"], rest["right"])
         cameras = Calibration(focal_length, baseline) if focal_length and baseline else None
         cameras = read_calibration(calibration) if calibration else cameras
         finder = Rangefinder(
@@ -151,8 +152,8 @@ def scan(finder: "Rangefinder", left: str, right: str, output: str, count: int) 
     finder.show(read_scene(left, right))
     with terminal(prints_results=True) as finder.rig.network.console:
         sightings, cloud = finder.scan(count)
-    cloud.save(output)
     _print_table(finder, sightings)
+    cloud.save(output)
     click.echo(f"Wrote {len(cloud.places)} of {len(sightings)} points in {output}", err=True)
 
 

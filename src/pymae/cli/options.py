@@ -105,6 +105,11 @@ def writable_file(_context: click.Context, _option: click.Parameter, path: str |
     return path
 
 
+def refuse_overwriting(output: str | None, *inputs: str | None) -> None:
+    if output and any(Path(output).resolve() == Path(name).resolve() for name in inputs if name):
+        raise PymaeError(f"{output}: this is one of the inputs; name another file to write")
+
+
 def takes_workers(command: Command) -> Command:
     """Add --workers and --cluster, and hand the command its `workers`."""
 

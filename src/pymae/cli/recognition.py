@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pymae.cli.options import Setup, computes, takes_architecture, writable_file
+from pymae.cli.options import Setup, computes, refuse_overwriting, takes_architecture, writable_file
 from pymae.errors import PymaeError
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def fit(
         raise click.UsageError("name the model to write with -o, or one to add to with --update")
     if update and (arch or keep_images):
         raise click.UsageError("a model keeps the --arch and --keep-images that it was first fitted with")
-    _refuse_overwriting(output, data, labels, arch)
+    refuse_overwriting(output, data, labels, arch)
 
     from pymae.cli.terminal import terminal
     from pymae.library.datasets import IMAGE_SUFFIXES
@@ -162,7 +162,7 @@ def score(
     from pymae.cli.terminal import terminal
     from pymae.recognition.prediction import Score
 
-    _refuse_overwriting(confusion, model, data, labels)
+    refuse_overwriting(confusion, model, data, labels)
     classifier = _open(model, setup)
     examples = classifier.read(data, labels, label_column, ignore)
     truth = examples.required_labels()
@@ -191,8 +191,3 @@ def _save(classifier: "Classifier", path: str) -> None:
     examples, kinds = "example" + "s" * (count > 1), "class" + "es" * (len(classes) > 1)
     summary = f"{path}: {count:,} {examples} of {len(classes):,} {kinds}: {listed}"
     click.echo(summary.encode(errors="replace"))  # labels may not fit the locale's encoding
-
-
-def _refuse_overwriting(output: str | None, *inputs: str | None) -> None:
-    if output and any(Path(output).resolve() == Path(name).resolve() for name in inputs if name):
-        raise PymaeError(f"{output}: this is one of the inputs; name another file to write")

@@ -87,7 +87,12 @@ class Classifier:
         if _WIDTH in graph.constants and examples.width:
             graph = read_graph(graph.source.name, {**(constants or {}), _WIDTH: examples.width}, plugins)
         network = build(graph, seed)
-        layout = {"label": examples.label_column, "columns": examples.columns, "width": examples.width}
+        layout = {
+            "label": examples.label_column,
+            "columns": examples.columns,
+            "width": examples.width,
+            "roles": examples.roles,
+        }
         network.state[_STATE] = {"layout": layout, "keeps_images": keep_images, "weights": None}
         return cls(network)
 

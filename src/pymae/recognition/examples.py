@@ -19,6 +19,7 @@ from pymae.tables import Table, column_key, read_table
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _LABEL_COLUMNS = ("label", "class", "target")
 _NAME_COLUMNS = ("item", "id", "name")
+_ROW_NUMBERS = ("", "#", column_key("Unnamed: 0"))  # as pandas and spreadsheets head them
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Examples:
     """The names of a table's columns, if it has any."""
     label_column: str | None = None
     source: str = "the data"
+    roles: str | None = None
+    """A letter for each of a table's columns: `y` for the labels, `x` if it is learnt from, or else `-`."""
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -60,6 +63,8 @@ class Layout:
     columns: Sequence[str] | None = None
     width: int | None = None
     needs_labels: bool = True
+    roles: str | None = None
+    """Those of the first table, which serve for a later one that is as wide and has no header."""
 
 
 def read_examples(path: PathLike, labels: PathLike | None = None, layout: Layout | None = None) -> Examples:
@@ -95,7 +100,7 @@ def _numbered(path: PathLike, count: int) -> list[str]:
 
 def _read_rows(path: PathLike, layout: Layout) -> Examples:
     table = read_table(path, [*_LABEL_COLUMNS, *filter(None, [layout.label, *(layout.columns or ())])])
-    label, features = _roles(table, layout)
+    label, features = _places(table, layout)
     names = _numbered(path, len(table.rows))
     naming = [table.header.index(name) for name in _NAME_COLUMNS if name in table.header]
     if naming and naming[0] != label:
@@ -107,20 +112,24 @@ def _read_rows(path: PathLike, layout: Layout) -> Examples:
         [table.header[place] for place in features] if table.has_header else None,
         table.header[label] if table.has_header and label is not None else None,
         str(path),
+        "".join("y" if place == label else "-x"[place in features] for place in range(len(table.header))),
     )
 
 
-def _roles(table: Table, layout: Layout) -> tuple[int | None, list[int]]:
+def _places(table: Table, layout: Layout) -> tuple[int | None, list[int]]:
     """The place of the labels, and those of the columns to learn from."""
     if table.has_header and layout.columns:
         label = _label_place(table, layout) if layout.needs_labels else None
         return label, [_place_of(name, table) for name in layout.columns]
+    roles = layout.roles or ""
+    if not table.has_header and len(roles) == len(table.header) and layout.label not in table.header:
+        label = roles.index("y") if layout.needs_labels else None
+        return label, [place for place, role in enumerate(roles) if role == "x"]
     ignored = [_place_of(name, table) for name in layout.ignored]
-    # An unnamed column is the row numbers that pandas writes.
     free = [
         place
         for place, name in enumerate(table.header)
-        if name not in ("", *_NAME_COLUMNS) and place not in ignored
+        if name not in (*_ROW_NUMBERS, *_NAME_COLUMNS) and place not in ignored
     ]
     numeric = list(filter(table.has_numbers, free))
     if len(numeric) == layout.width and not layout.needs_labels:
@@ -129,7 +138,7 @@ def _roles(table: Table, layout: Layout) -> tuple[int | None, list[int]]:
     if words := [table.header[place] for place in free if place not in (label, *numeric)]:
         message = f"{table.path}: columns that hold no numbers are left out: {', '.join(words)}"
         warnings.warn(message, Notice, stacklevel=4)
-    if not (features := [place for place in numeric if place != label]):
+    if not (features := [_place_of(table.header[place], table) for place in numeric if place != label]):
         raise PymaeError(f"{table.path}: it needs a column of labels and at least one of numbers")
     return (label if layout.needs_labels else None), features
 
@@ -140,14 +149,18 @@ def _label_of(cell: str) -> str:
 
 
 def _label_place(table: Table, layout: Layout) -> int:
-    if layout.label and (table.has_header or layout.width is None):
+    if layout.label and (table.has_header or layout.width is None or layout.label in table.header):
         return _place_of(layout.label, table)
     if known := next((name for name in _LABEL_COLUMNS if name in table.header), None):
         return _place_of(known, table)
-    message = f"{table.path}: the labels are taken from the last column, {table.header[-1]}"
-    if layout.width is None:
-        warnings.warn(f"{message}; name another with --label-column", Notice, stacklevel=4)
-    return len(table.header) - 1
+    last, name = len(table.header) - 1, table.header[-1]
+    if any(re.fullmatch(r"-?\d*[.,]\d+", _label_of(cell)) for cell in set(table.texts(last))):
+        raise PymaeError(
+            f"{table.path}: the last column, {name}, holds fractions; name the labels with --label-column"
+        )
+    message = f"{table.path}: the labels are taken from the last column, {name}"
+    warnings.warn(f"{message}; name another with --label-column", Notice, stacklevel=4)
+    return last
 
 
 def _place_of(name: str, table: Table) -> int:

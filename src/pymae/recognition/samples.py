@@ -24,7 +24,7 @@ def images_for(target: LayerSpec, examples: Examples, part: slice) -> np.ndarray
         if examples.width:
             samples = samples.reshape(-1, *_shape_of_row(target, examples.width, examples.source))
         require_finite(samples, examples.source)
-        if samples.dtype == np.uint8 and samples.shape[1:] == shape:
+        if samples.dtype == np.uint8 and samples.shape[1:] == shape and not _is_binary(samples).any():
             return samples
     images = np.empty((len(samples), *shape), np.uint8)
 
@@ -48,6 +48,11 @@ def require_finite(samples: np.ndarray, source: str) -> None:
         raise PymaeError(f"{source}: it includes NaN or infinity")
 
 
+def _is_binary(images: np.ndarray) -> np.ndarray:
+    """Which of them hold bytes of 0 and 1 that stand for black and white."""
+    return images.reshape(len(images), -1).max(axis=1) == 1
+
+
 def _is_large_file(sample: Path | np.ndarray) -> bool:
     return isinstance(sample, Path) and sample.is_file() and sample.stat().st_size > _LARGE_FILE
 
@@ -65,7 +70,7 @@ def _shape_of_row(target: LayerSpec, width: int, source: str) -> tuple[int, int]
 
 
 def _fitted(image: np.ndarray, target: LayerSpec) -> np.ndarray:
-    if image.dtype != np.uint8:
+    if image.dtype != np.uint8 or _is_binary(image[None])[0]:
         image = _as_bytes(image.astype(np.float32))
     if image.shape[:2] != target.shape:
         image = resized(np.ascontiguousarray(image), target.shape)

@@ -112,6 +112,8 @@ def read_calibration(path: PathLike) -> Calibration:
     if "format" in file.lines and file.numbers("format") != _FORMAT:
         raise PymaeError(f"{file.lines['format'][0]}: this pymae reads calibrations of format {_FORMAT} only")
     left = file.camera("cam0")
+    if not math.isclose(left[0, 0], left[1, 1], rel_tol=1e-3):
+        raise PymaeError(f"{file.lines['cam0'][0]}: cam0 must have one focal length, across and down")
     offset = file.numbers("doffs") if "doffs" in file.lines else file.camera("cam1")[0, 2] - left[0, 2]
     has_lenses = any(key.startswith(("raw", "distortion", "rotation")) for key in file.lines)
     has_size = has_lenses or "width" in file.lines or "height" in file.lines

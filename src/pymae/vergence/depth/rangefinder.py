@@ -1,6 +1,7 @@
 """A vergence network behind two cameras: points, maps and scans, in the user's pixels and in metres."""
 
 import math
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pymae.errors import PymaeError
+from pymae.errors import Notice, PymaeError
 from pymae.vergence.depth.calibration import Calibration
 from pymae.vergence.depth.results import SURE, Cloud, DepthMap
 from pymae.vergence.fixation import Fixation
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from pymae.vergence.matching import Matches
 
 _MAP_LAYERS = "disparity_map", "confidence_map"
+_LEAST_SURE_SHARE = 0.25
 
 
 class SwappedEyes(PymaeError):
@@ -69,6 +71,8 @@ class Rangefinder:
         self.rig.show(self.rectified(scene))
         if self.checks_order:
             require_order(self.rig.scene, self.pairing.whole)
+        if self.has_matcher and (doubt := self._doubt(self.pairing.whole)):
+            warnings.warn(doubt, Notice, stacklevel=2)
 
     def locate(self, targets: Points | ArrayLike) -> list[Sighting]:
         """Verge in turn on rows of (x, y) in the right camera's own image."""
@@ -126,6 +130,20 @@ class Rangefinder:
                 f"{self.name} has no layers {' and '.join(_MAP_LAYERS)} to read a map from; "
                 "make a model with `pymae vergence train stereo`"
             )
+
+    def _doubt(self, matches: "Matches") -> str | None:
+        sure = matches.left.disparity[matches.left.confidence >= SURE]
+        if (share := sure.size / matches.left.disparity.size) < _LEAST_SURE_SHARE:
+            return (
+                f"only {share:.0%} of the pair matches surely; "
+                "it may be blank or swapped, or its rows may not line up"
+            )
+        if self.calibration and np.median(sure) + self.calibration.offset < 0:
+            return (
+                "by this calibration, most of the scene lies beyond infinity; "
+                "the pair may be swapped or cropped, or its cameras not parallel"
+            )
+        return None
 
     # In the rectified pair, which is what the network sees.
 

@@ -54,6 +54,8 @@ class Cloud:
 
     def save(self, path: PathLike) -> None:
         """Write a binary PLY file."""
+        if not len(self.places):
+            raise PymaeError(f"{path}: not written, since no point is both sure and short of infinity")
         vertices = np.empty(len(self.places), _VERTEX)
         vertices["place"], vertices["colour"] = self.places, self.colours
         with replacing(path) as draft:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pymae.errors import PymaeError
+from pymae.graph.limits import refuse_past_memory
 from pymae.vergence.matching.dense import match_aligned
 from pymae.vergence.matching.eyes import as_colour, check_sizes, cleaned, mirror
 from pymae.vergence.matching.paths import Choice
@@ -15,6 +16,7 @@ from pymae.vergence.matching.views import View, measure, mend
 _ROWS_AROUND = 24
 _COLUMNS_AROUND = 32
 _SLACK = 4
+_BYTES_PER_PIXEL = 250  # As measured, for a pair that is large enough to be matched from coarse to fine.
 
 
 class Matches(NamedTuple):
@@ -29,6 +31,8 @@ class PointMatch(NamedTuple):
 
 def match_pair(left: np.ndarray, right: np.ndarray) -> Matches:
     """Match two rectified uint8 images of one size, RGB or grey. Each view is in its own image's pixels."""
+    height, width = right.shape[:2]
+    refuse_past_memory(_BYTES_PER_PIXEL * height * width, f"matching a pair of {width}x{height} pixels")
     alignment, disparities = survey_pair(left, right)
     in_left, in_mirrored_right = match_aligned(alignment.apply(left), as_colour(right), disparities)
     return Matches(View(*map(alignment.restore, in_left)), View(*map(mirror, in_mirrored_right)))

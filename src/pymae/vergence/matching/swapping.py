@@ -17,15 +17,16 @@ _LEAST_JUMP = 2.5
 _SURE = 0.5
 _CLEARANCE = 3  # Pixels this far from an edge are clear of its blur.
 _DOUBT = 60  # As if this many more rows of edges had shown nothing, so that a few cannot decide.
-_LEAST_EVIDENCE = 0.12
-_SIGN_WEIGHT = 0.1  # This much less is asked for when all disparities are negative.
+# Correct pairs reach 0.13 now and then. Exchanged parallel cameras give only negative disparities.
+_LEAST_EVIDENCE_IF_POSITIVE, _LEAST_EVIDENCE_IF_NEGATIVE = 0.25, 0.02
 
 
 def looks_swapped(left: np.ndarray, right: np.ndarray, matches: Matches) -> bool:
     """Whether the pair, matched as `matches`, makes more sense the other way round."""
     sure = matches.right.disparity[matches.right.confidence > _SURE]
     negative_share = np.mean(sure < 0) if sure.size else 0
-    return bool(_evidence(left, right, matches) > _LEAST_EVIDENCE - _SIGN_WEIGHT * negative_share)
+    least = np.interp(negative_share, (0, 1), (_LEAST_EVIDENCE_IF_POSITIVE, _LEAST_EVIDENCE_IF_NEGATIVE))
+    return bool(_evidence(left, right, matches) > least)
 
 
 def _evidence(left: np.ndarray, right: np.ndarray, matches: Matches) -> float:
