@@ -33,6 +33,7 @@ def test_tables_as_people_save_them_give_the_same_numbers(tmp_path, data):
         ("x,y\n1,nan\n", "points.csv:2: y must be a number"),
         ('x,y,note\n1,2,a\n3,4,"b\n5,6,c\n', "points.csv:3: a quotation mark is never closed"),
         ('x,y,note\n1,2,"a\n3,4,b', "points.csv:2: a quotation mark is never closed"),
+        ('x y\n# a "note\n1 2\n', "points.csv:2: a quotation mark is never closed"),
         ("x,y\n1\n", "points.csv:2: y is missing"),
         ("x,y\n1,5,2,5\n", "points.csv:2: 4 values stand under 2 columns"),
         ("x;y\n1,250;2\n", "points.csv:2: the comma in x = 1,250 may mark decimals or thousands"),

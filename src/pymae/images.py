@@ -1,5 +1,6 @@
 """Image files as arrays: top row first, (height, width) or (height, width, 3) in RGB order."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ from pymae.errors import PymaeError
 from pymae.files import PathLike, naming_failures, replacing
 
 _LARGE_JPEG = 200_000  # bytes
+_WITH_ALPHA = b"\x89PNG", b"GIF8", b"RIFF"
+_EXIF = re.compile(b"eXIf|EXIF")  # as PNG and WebP name its chunk
 
 
 def read_image(
@@ -15,7 +18,7 @@ def read_image(
 ) -> np.ndarray:
     """An 8-bit picture, turned upright; or with `stored_values`, the file's own numbers at full depth.
 
-    What is transparent in a PNG is laid on grey, or with `opaque` keeps its own colour.
+    What is transparent in a PNG, GIF or WebP is laid on grey, or with `opaque` keeps its own colour.
     If sides of `enough` pixels will do, a large JPEG is decoded at an eighth of its size, which is quicker.
     """
     import cv2
@@ -24,7 +27,7 @@ def read_image(
     with naming_failures(path):
         data = np.fromfile(path, np.uint8)
     # OpenCV gives either the alpha channel or the turn that EXIF asks for.
-    keeps_alpha = not opaque and data[:4].tobytes() == b"\x89PNG" and b"eXIf" not in data.tobytes()
+    keeps_alpha = not opaque and data[:4].tobytes() in _WITH_ALPHA and not _EXIF.search(data.data)
     flags = cv2.IMREAD_UNCHANGED if keeps_alpha else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
     shrinks = enough is not None and len(data) > _LARGE_JPEG and data[:2].tobytes() == b"\xff\xd8"
     try:

@@ -165,18 +165,19 @@ def _find_start(path: PathLike, lines: list[str], names: Sequence[str]) -> tuple
 
 def _is_header(cells: list[str], likely_names: set[str]) -> bool:
     """pandas numbers the columns that have no names."""
-    filled = list(filter(None, cells))
-    counts_up = len(filled) > 2 and filled == list(map(str, range(len(filled))))
+    numbers = list(map(str, range(len(cells))))
+    counts_up = len(cells) > 3 and cells in (numbers, ["", *numbers[:-1]])
     return counts_up or not likely_names.isdisjoint(map(column_key, cells))
 
 
 def _all_rows(path: PathLike, lines: list[str], start: int, delimiter: str) -> list[Row]:
     # A quote that is never closed would swallow the rows below it, and this last one too.
-    *rows, (_, last) = _rows([*lines, "end"], start, delimiter)
-    if last != ["end"]:
-        line = len(lines) + 1 - sum(cell.count("\n") for cell in last) - (not lines[-1].endswith("\n"))
+    rows = list(_rows([*lines, "end"], start, delimiter))
+    if rows[-1:] != [(len(lines) + 1, ["end"])]:
+        whole = max((line for line, _ in rows if line <= len(lines)), default=start)
+        line = next(number for number, text in enumerate(lines[whole:], whole + 1) if '"' in text)
         raise PymaeError(f"{path}:{line}: a quotation mark is never closed")
-    return rows
+    return rows[:-1]
 
 
 def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[Row]:

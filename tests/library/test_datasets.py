@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 import pymae
 from pymae import PymaeError, write_image
@@ -48,7 +49,7 @@ def test_a_folder_with_strays_accents_and_mixed_sizes(tmp_path):
     with pytest.warns(pymae.Notice, match=r"left out: 2, such as .*notes\.txt"):
         dataset = read_dataset(tmp_path)
     assert dataset.labels.tolist() == ["b", "été"]
-    assert dataset.item(0).endswith("1.pgm")
+    assert dataset.samples[0].name == "1.pgm"
     assert_array_equal(dataset.image(0), IMAGES[1][:2])
     assert_array_equal(dataset.image(1), IMAGES[0])
 
@@ -152,3 +153,11 @@ def test_an_image_input_is_a_window(network, tmp_path):
 def test_a_sample_past_the_end(classifier):
     with pytest.raises(PymaeError, match="no sample 3; they run from 0 to 2"):
         classifier.execute("load_sample(page, 3);")
+
+
+@pytest.mark.parametrize("name", ["ink.gif", "ink.webp"])
+def test_black_ink_on_nothing_stays_visible(tmp_path, name):
+    drawing = Image.new("RGBA", (16, 16), (0, 0, 0, 0))
+    drawing.paste((0, 0, 0, 255), (0, 0, 8, 16))
+    drawing.save(tmp_path / name, lossless=True)
+    assert read_dataset(tmp_path / name).image(0)[0, [0, 15], 0].tolist() == [0, 128]

@@ -43,11 +43,6 @@ class Dataset:
         sample = self.samples[index]
         return read_image(sample) if isinstance(sample, Path) else sample
 
-    def item(self, index: int) -> str:
-        """What to call a sample: its file, or else its number."""
-        sample = self.samples[index]
-        return str(sample if isinstance(sample, Path) else index)
-
 
 def read_dataset(
     path: PathLike, labels: PathLike | None = None, *, allow_rows: bool = False, needs_labels: bool = True
