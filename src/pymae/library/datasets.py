@@ -107,7 +107,6 @@ def _files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 def _read_npz(path: Path, allow_rows: bool) -> tuple[np.ndarray, np.ndarray | None]:
     with _reading(path, "an npz file of plain arrays"), path.open("rb") as file:
         arrays = np.lib.npyio.NpzFile(file)
-        refuse_past_memory(sum(member.file_size for member in arrays.zip.infolist()), f"{path}: this file")
         images, labels = (
             next((np.asarray(arrays[key]) for key in keys if key in arrays), None)
             for keys in (_NPZ_IMAGES, _NPZ_LABELS)
