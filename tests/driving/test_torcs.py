@@ -135,6 +135,8 @@ input()
 
 def test_a_track_outside_the_installation_needs_its_scenery(torcs, tmp_path):
     folder = Path(shutil.copytree(torcs.track.source.parent, tmp_path / "minhas pistas à parte"))
+    saved_on_windows = b"\xef\xbb\xbf" + torcs.track.source.read_bytes().replace(b"\n", b"\r\n")
+    (folder / "g-track-1.xml").write_bytes(saved_on_windows)
     with Torcs(load_track(folder / "g-track-1.xml")) as elsewhere:
         assert elsewhere.reset(CAMERA) == torcs.reset(CAMERA)
         assert np.array_equal(elsewhere.view().colour, torcs.view().colour)
@@ -142,6 +144,11 @@ def test_a_track_outside_the_installation_needs_its_scenery(torcs, tmp_path):
         (folder / "g-track-1.acc").unlink()
         with pytest.raises(PymaeError, match=r"g-track-1\.xml: .*scenery g-track-1\.acc"):
             elsewhere.reset(CAMERA)
+
+
+def test_a_banked_start_does_no_damage():
+    with Torcs(load_track("michigan")) as oval:
+        assert oval.reset(CAMERA).damage == 0
 
 
 def test_our_own_tracks_are_refused():

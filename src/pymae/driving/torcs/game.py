@@ -76,7 +76,7 @@ class Game:
             speed=car.speed,
             distance=self._distance,
             offset=car.place.left_of_middle,
-            damage_points=car.damage,
+            damage_points=car.damage - self._landing_damage,
             has_crashed=bool(car.collisions & _HIT_BARRIER_OR_WALL),
             pose=car.pose[:],
             eye=car.bonnet[:],
@@ -98,7 +98,7 @@ class Game:
         library.add_car(byref(car), byref(records.Race(track=self._track)))
         car.brake = 1
         self._advance(_SETTLING_SECONDS)
-        self._distance = 0.0
+        self._distance, self._landing_damage = 0.0, car.damage  # A banked start can cost a few points.
 
     def _advance(self, seconds: float) -> None:
         advance, situation = self._library.advance, byref(self._situation)

@@ -1,5 +1,6 @@
 """The private folder in which TORCS runs: our settings, and links to its data and to one track."""
 
+from codecs import BOM_UTF8
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -19,7 +20,10 @@ def furnish(folder: Path, data: Path, track: Path, sight: float) -> str:
     track_folder = Path("tracks", _SHELF, track.stem)
     (folder / track_folder).mkdir(parents=True)
     for file in track.parent.iterdir():
-        (folder / track_folder / file.name).symlink_to(file)
+        if file != track:
+            (folder / track_folder / file.name).symlink_to(file)
+    with (folder / track_folder / track.name).open("xb") as copy:
+        copy.write(track.read_bytes().removeprefix(BOM_UTF8).lstrip())  # TORCS's parser would stop at either.
     (folder / "config").mkdir()
     for name, settings in _settings(sight).items():
         ElementTree.ElementTree(_element("params", name, settings)).write(folder / "config" / f"{name}.xml")
