@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,20 +16,30 @@ from pymae.registry.catalogue import describe_failure
 from pymae.registry.definitions import Callback, Role
 from pymae.registry.signature import Parameter, Takes
 
+_NUMBER_TYPES = {Takes.INT: int, Takes.FLOAT: float}
 
-def invoke(
-    callback: Callback, parameters: Sequence[Parameter], values: Sequence[object], context: Context
-) -> Any:
-    """Call with `values` (numbers, strings, Layers, Variables), one for each of the bound `parameters`."""
-    positional, keywords = _arranged(callback, parameters, values, context)
-    return guarded(callback.function, *positional, **keywords)
+Invoker = Callable[..., Any]
+"""Takes the values (numbers, strings, Layers, Variables), the context, then any arguments to put first."""
 
 
-def _arranged(
-    callback: Callback, parameters: Sequence[Parameter], values: Sequence[object], context: Context
-) -> tuple[list[Any], dict[str, Any]]:
-    asked_for = [_as_taken(value, slot.takes) for value, slot in zip(values, parameters, strict=True)]
-    return callback.signature.arrange(parameters, asked_for, context)
+def invoker(callback: Callback, parameters: Sequence[Parameter], function: Invoker | None = None) -> Invoker:
+    """Work out once how to give the bound `parameters` to `callback`, or to a `function` like it."""
+    called, count = function or callback.function, len(parameters)
+    places, keyword_places = callback.signature.arrange(parameters, range(count), count)
+    conversions = [
+        (at, partial(_as_plain, _NUMBER_TYPES.get(slot.takes)))
+        for at, slot in enumerate(parameters)
+        if slot.takes not in (Takes.LAYER, Takes.INPUT)
+    ]
+
+    def invoke(values: Sequence[object], context: Context, *first: object) -> Any:
+        given = [*values, context]
+        for at, convert in conversions:
+            given[at] = convert(given[at])
+        keywords = {name: given[at] for name, at in keyword_places.items()} if keyword_places else {}
+        return guarded(called, *first, *map(given.__getitem__, places), **keywords)
+
+    return invoke
 
 
 def guarded(function: Callable[..., Any], /, *positional: Any, **keywords: Any) -> Any:
@@ -49,13 +60,12 @@ def _read_only(values: np.ndarray) -> np.ndarray:
     return view
 
 
-def _as_taken(value: Any, takes: Takes) -> Any:
+def _as_plain(number_type: type | None, value: Any) -> Any:
     if isinstance(value, Layer):
-        return value if takes in (Takes.LAYER, Takes.INPUT) else _read_only(value.values)
-    if takes is Takes.INT or takes is Takes.FLOAT:
-        number = value.value if isinstance(value, Variable) else value
-        return int(number) if takes is Takes.INT else float(number)
-    return value
+        return _read_only(value.values)
+    if number_type is None:
+        return value
+    return number_type(value.value if isinstance(value, Variable) else value)
 
 
 class BoundCall:
@@ -63,6 +73,7 @@ class BoundCall:
 
     def __init__(self, call: Call, context: Context) -> None:
         self.call, self.context = call, context
+        self._invoke = invoker(call.callback, call.parameters)
         network = context.network
         self.values = [
             network.layers[value.name]
@@ -81,7 +92,7 @@ class BoundCall:
                 target = self.context.target
                 target.paint(to_values(self.on_batch(self.context.network.cells_of, 1)[0], target.type))
                 return
-            result = invoke(self.call.callback, self.call.parameters, self.values, self.context)
+            result = self._invoke(self.values, self.context)
             if result is None:
                 return
             if self.call.role is Role.FILTER:
@@ -104,7 +115,7 @@ class BoundCall:
             for value in self.values
         ]
         try:
-            result = invoke(self.call.callback, self.call.parameters, values, self.context)
+            result = self._invoke(values, self.context)
             if np.shape(result)[:1] != (samples,):
                 raise PymaeError("a batched filter must return an array with one entry for each sample")
             return target.as_cells(as_numbers(result, target.name))
@@ -115,8 +126,7 @@ class BoundCall:
         """Call a controller's inverse, with the controller's own arguments."""
         callback = self.call.callback
         assert callback.teach is not None
-        positional, keywords = _arranged(callback, self.call.parameters, self.values, self.context)
-        guarded(callback.teach, move, *positional, **keywords)
+        invoker(callback, self.call.parameters, callback.teach)(self.values, self.context, move)
 
     def _located(self, error: PymaeError) -> SourceError:
         if isinstance(error, SourceError):

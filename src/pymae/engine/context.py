@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pymae.engine.layers import Input, Layer
 from pymae.errors import PymaeError, Source
-from pymae.language.arithmetic import convert
+from pymae.language.arithmetic import INT_MAX, to_float, to_int
 
 if TYPE_CHECKING:
     from pymae.engine.network import Network
@@ -27,15 +27,19 @@ class Variable:
     """An `int` or `float` variable of NADL or CDL. It keeps its type."""
 
     def __init__(self, value: int | float) -> None:
-        self._value = value
+        self.held = value
+        """The value, for a reader in a hurry. Only `value` may change it."""
 
     @property
     def value(self) -> int | float:
-        return self._value
+        return self.held
 
     @value.setter
     def value(self, value: int | float) -> None:
-        self._value = convert(value, "int" if isinstance(self._value, int) else "float")
+        if isinstance(self.held, float):
+            self.held = to_float(value)
+        else:
+            self.held = value if type(value) is int and abs(value) <= INT_MAX else to_int(value)
 
 
 @dataclass(frozen=True)

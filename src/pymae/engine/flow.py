@@ -41,6 +41,8 @@ def train(network: "Network", samples: Mapping[str, ArrayLike]) -> range:
     route = network.routes.to(tuple(learners), training=True)
     teachers = {network.graph.teachers[name] for name in learners}
     _require_answers(given, teachers - {writes(step) for step in route.steps if step not in learners})
+    for name in learners:
+        network.populations[name].expect(_sample_count(given))
     first = network.example_count
     for chunk in _chunks(network, given, route, "Training"):
         examples = np.arange(network.example_count, network.example_count + chunk.size)

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pymae.engine.memory_tables import Array, Tables, checked_array
 from pymae.errors import PymaeError
+from pymae.graph.limits import refuse_past_memory
 from pymae.kernels.devices import get_device
-from pymae.kernels.patterns import Patterns, Words, bits_of, pattern_shape, words_of
+from pymae.kernels.patterns import Patterns, Words, bits_of, pattern_shape, word_count, words_of
 from pymae.kernels.search import look_up, nearest_by_label, nearest_rows
 from pymae.kernels.target import LANES
 
@@ -106,8 +107,8 @@ class HammingMemory:
     ) -> None:
         """Learn `values` (sample, neuron) from numbered `examples`, in all or the `chosen` neurons."""
         patterns = self._checked(patterns)
-        values = np.broadcast_to(np.asarray(values, self.dtype), (len(patterns), self.neurons))
-        examples = np.broadcast_to(np.asarray(examples).astype(np.int32, casting="same_kind"), len(patterns))
+        values = _spread(np.asarray(values, self.dtype), len(patterns), self.neurons)
+        examples = _spread(np.asarray(examples).astype(np.int32, casting="same_kind"), len(patterns))
         learners = np.arange(self.neurons) if chosen is None else np.arange(self.neurons)[chosen]
         if len(learners) == 0:
             return
@@ -120,6 +121,15 @@ class HammingMemory:
         self._extend(patterns[:at_once], values[:at_once], examples[:at_once], learners)
         for sample in range(at_once, len(patterns)):
             self._store_one(patterns[sample : sample + 1], values[sample], examples[sample], learners)
+
+    def expect(self, samples: int, learners: int) -> None:
+        """Make room at once for so many more samples. Growing step by step would copy each row many times."""
+        if self._overwrite is Overwrite.EQUAL_OR_RANDOM:
+            return
+        rows = min(self.row_count + samples * (learners if self.shared else 1), self._limit)
+        row_bytes = 4 * word_count(self.synapses) + self.dtype.itemsize
+        refuse_past_memory(rows * (1 if self.shared else self.neurons) * row_bytes, "the memory")
+        self._tables.reserve(rows)
 
     def search(self, patterns: Patterns) -> Match:
         """Each neuron's nearest row."""
@@ -279,6 +289,10 @@ class HammingMemory:
         if self._overwrite is Overwrite.SOMETIMES_NEAREST and wants_nearest.any() and self.row_count:
             return np.where(wants_nearest, self._search(pattern).rows[0], rows)
         return rows
+
+
+def _spread(array: Array, *shape: int) -> Array:
+    return array if array.shape == shape else np.broadcast_to(array, shape)
 
 
 def _last_of_each(items: Array) -> Array:

@@ -13,7 +13,7 @@ from pymae.kernels.target import CACHE_LINE
 
 Array = NDArray[Any]
 
-_GROWTH = 8  # Room grows by this fraction's inverse, which bounds what lies unused.
+_GROWTH = 5  # Room grows by this fraction's inverse, which bounds what lies unused.
 _BYTES_MOVED_AT_ONCE = 2**22
 
 
@@ -50,7 +50,7 @@ class Tables:
     def extend(self, patterns: Words, values: Array, examples: Array) -> None:
         """Add rows to every table, which must be level. `patterns` has the axes (row, group, word, lane)."""
         rows = slice(self.longest, self.longest + len(patterns))
-        self._reserve(rows.stop)
+        self.reserve(rows.stop)
         self.words[:, rows] = patterns.swapaxes(0, 1)
         self.values[rows] = values
         self.examples[rows] = examples[:, None]
@@ -58,7 +58,7 @@ class Tables:
 
     def write(self, tables: Array, rows: Array, words: Words, values: Array, example: int) -> None:
         """Set some rows, each named once. A row just past a table's end lengthens it."""
-        self._reserve(int(rows.max(initial=-1)) + 1)
+        self.reserve(int(rows.max(initial=-1)) + 1)
         if self.examples.shape != self.values.shape:
             self.examples = np.repeat(self.examples, len(self.counts), axis=1)
         self.words[tables // self._lanes, rows, :, tables % self._lanes] = words
@@ -107,24 +107,25 @@ class Tables:
         examples = checked_array(arrays, "examples", np.int32, *((rows, each) for each in columns))
         if int(words[..., -1].max(initial=0)) >> (self._synapses - (width - 1) * WORD_BITS):
             raise ValueError(f"the patterns have more than {self._synapses} bits")
-        self._reserve(rows)
+        self.reserve(rows)
         for lane in range(self._lanes):
             in_lane = words[:, lane :: self._lanes].swapaxes(0, 1)
             self.words[: len(in_lane), :, :, lane] = in_lane
         self.values, self.examples, self.counts[:] = values.copy(), examples.copy(), counts
         self._recount()
 
-    def _recount(self) -> None:
-        self.longest, self._shortest = int(self.counts.max()), int(self.counts.min())
-
-    def _reserve(self, rows: int) -> None:
+    def reserve(self, rows: int) -> None:
+        """Make room for this many rows in all, as far as the limit allows."""
         room = len(self.values)
-        if rows <= room:
+        if min(rows, self._limit) <= room:
             return
         room = min(max(rows, room + room // _GROWTH), self._limit)
         values, examples = _lengthened(self.values, room), _lengthened(self.examples, room)
         self._move_words(room)
         self.values, self.examples = values, examples
+
+    def _recount(self) -> None:
+        self.longest, self._shortest = int(self.counts.max()), int(self.counts.min())
 
     def _move_words(self, room: int) -> None:
         """Move the words to a larger array, freeing the old one piece by piece to keep the peak low."""

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from pymae.engine import flow, mae_dump, storage
 from pymae.engine.archive import is_archive
-from pymae.engine.callbacks import BoundCall, invoke
+from pymae.engine.callbacks import BoundCall, invoker
 from pymae.engine.cells import random_cells
 from pymae.engine.context import Console, Context, Mouse, Status, Variable
 from pymae.engine.gaze import follow_gaze
@@ -287,7 +287,7 @@ class Network:
             parameters = hook.signature.bind(0, len(values))
         except ValueError as misfit:
             raise PymaeError(f"the {role} hook '{hook.name}' {misfit}") from None
-        result = invoke(hook, parameters, values, context)
+        result = invoker(hook, parameters)(values, context)
         if target is not None and result is not None:
             target.paint(result)
         return True

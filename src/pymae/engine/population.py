@@ -63,6 +63,12 @@ class Population:
         """The packed bits that the synapses read."""
         return self._encode(self._batches(cells_of))
 
+    def expect(self, samples: int) -> None:
+        """Prepare to learn so many samples."""
+        if samples > 1 and isinstance(self.memory, HammingMemory):
+            with _located(self.spec):
+                self.memory.expect(samples, int(self._remembers.sum()))
+
     def learn(self, cells_of: CellsOf, examples: np.ndarray, chosen: np.ndarray | None = None) -> None:
         """Store what the synapses read with the teacher's cells, in every neuron or the `chosen` ones."""
         assert self.teacher is not None

@@ -3,13 +3,13 @@
 import operator
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pymae.engine.callbacks import invoke
+from pymae.engine.callbacks import invoker
 from pymae.engine.context import Variable
 from pymae.errors import PymaeError, SourceError, Span, error_at
 from pymae.graph.model import Value
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 
 # The commonest operators cannot fail, so they take a shorter path than the rest.
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_WHOLE_NUMBERS = int, np.bool_, Integral
 
 
 class Evaluator:
@@ -86,14 +87,14 @@ class Evaluator:
 
     def integer(self, node: Expression) -> Callable[[], int]:
         evaluate = self.number(node)
-        return lambda: to_int(evaluate())
+        return lambda: value if type(value := evaluate()) is int and abs(value) <= INT_MAX else to_int(value)
 
     def _read(self, name: Name) -> Callable[[], Scalar]:
         own, text, look_further = self._scope.own, name.text, _only_numbers(self.value(name), name.span)
 
         def read() -> Scalar:
             found = own.get(text)
-            return found.value if type(found) is Variable else look_further()
+            return found.held if type(found) is Variable else look_further()
 
         return read
 
@@ -138,7 +139,7 @@ class Evaluator:
             return partial(_fail, error)
         arguments = [self._argument(*pair) for pair in zip(node.arguments, match.takes, strict=False)]
         dummies = [self.value(argument) for argument in node.arguments[len(arguments) :]]
-        context_key = f"function {node.name.text}"
+        invoke, context_key = invoker(match.callback, match.parameters), f"function {node.name.text}"
 
         def call() -> Value:
             try:
@@ -147,8 +148,7 @@ class Evaluator:
                     dummy()
                 context = self._network.context(context_key)
                 context.caller = node.span.source
-                result = invoke(match.callback, match.parameters, values, context)
-                return _as_value(result, match)
+                return _as_value(invoke(values, context), match)
             except SourceError:
                 raise
             except PymaeError as error:
@@ -164,12 +164,12 @@ class Evaluator:
             return lambda: to_float(number())
         if takes is Takes.TEXT:
             return _only_text(self.value(node), node.span)
+        if isinstance(node, Name) and takes is Takes.VARIABLE:
+            return partial(self._scope.variable, node)
+        if isinstance(node, Name) and takes in (Takes.LAYER, Takes.INPUT):
+            return cache(partial(self._named, node, takes))  # No variable can stand for these.
         if isinstance(node, Name):
-            return (
-                partial(self._scope.variable, node)
-                if takes is Takes.VARIABLE
-                else partial(self._named, node, takes)
-            )
+            return partial(self._named, node, takes)
         if isinstance(node, Text) and takes in LAYER_KINDS:
             return partial(self._layer, node.value, takes)
         return self.value(node)
@@ -225,7 +225,7 @@ def _only_text(evaluate: Callable[[], Value], span: Span) -> Callable[[], str]:
 def _as_value(result: Any, match: Match) -> Value:
     if isinstance(result, str):
         return result
-    if result is None or isinstance(result, Integral | np.bool_):
+    if result is None or isinstance(result, _WHOLE_NUMBERS):
         return convert(int(result or 0), match.returns or "int")
     if isinstance(result, Real):
         return convert(float(result), match.returns or "float")
