@@ -77,13 +77,13 @@ def vergence() -> Workload:
     )
 
 
-def digits(mnist: Path, rows: int = 60_000, side: int = 28) -> Workload:
-    """MNIST at three times its size, seen by `side` x `side` neurons."""
+def digits(mnist: Path, rows: int = 60_000, width: int = 28, queries: int = 256) -> Workload:
+    """MNIST at three times its size, seen by 28 rows of `width` neurons."""
     train, test = (read_dataset(mnist / f"{name}-images-idx3-ubyte.gz") for name in ("train", "t10k"))
-    images = np.empty((rows + 256, 84, 84), np.uint8)
-    for small, large in zip([*train.samples[:rows], *test.samples[:256]], images, strict=True):
+    images = np.empty((rows + queries, 84, 84), np.uint8)
+    for small, large in zip([*train.samples[:rows], *test.samples[:queries]], images, strict=True):
         cv2.resize(small, (84, 84), large)
-    learners = {"digit": f"[{side}][{side}] {MINCHINTON}"}
+    learners = {"digit": f"[{width}][28] {MINCHINTON}"}
     return _workload(
         {"page": images}, train.labels[:rows], "greyscale", learners, {"page": _gaussian(256, 15)}
     )

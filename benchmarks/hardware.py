@@ -1,0 +1,49 @@
+"""What this CPU can do at best: read a memory of some size, and count the bits in which patterns differ."""
+
+from typing import Any
+
+import numpy as np
+from timing import take_turns
+
+from pymae.kernels.compiling import kernel
+from pymae.kernels.popcount import LONGEST_RUN, differing_bits, load_run
+from pymae.kernels.target import LANES
+from pymae.kernels.vector import largest, load, splat
+
+_RUN = (0,) * LONGEST_RUN
+_ROWS, _REPEATS = 48, 20_000  # The rows fit the nearest cache.
+
+
+def seconds_to_read(size: int) -> float:
+    """For `size` bytes, from whichever cache holds that many."""
+    words = _aligned_ones(size // (4 * LANES), LANES)
+    return take_turns(10, lambda _: _read(words))[0]
+
+
+def seconds_to_count(bits: int) -> float:
+    """For an exclusive or, a count and a sum over this many pairs of bits, with nothing else to do."""
+    table = _aligned_ones(1, _ROWS, LONGEST_RUN, LANES)
+    return take_turns(10, lambda _: _count(table))[0] * bits / (table.nbytes * 8 * _REPEATS)
+
+
+def _aligned_ones(*shape: int) -> np.ndarray:
+    padded = np.ones(np.prod(shape) + 16, np.uint32)
+    return padded[-padded.ctypes.data % 64 // 4 :][: np.prod(shape)].reshape(shape)
+
+
+@kernel
+def _read(words: Any) -> int:
+    total = splat(0)
+    for row in range(len(words)):
+        total = total ^ load(words, (row,))
+    return largest(total)
+
+
+@kernel
+def _count(table: Any) -> int:
+    total = splat(0)
+    for repeat in range(_REPEATS):
+        query = load_run(table, 0, repeat % _ROWS, 0, _RUN)
+        for row in range(table.shape[1]):
+            total = total + differing_bits(query, table, 0, row, 0)
+    return largest(total)
