@@ -153,3 +153,19 @@ def test_held_out_distances_are_those_of_a_memory_without_the_examples(load):
     assert np.array_equal(
         distances.ravel(), net.answer_batch({"page": IMAGES[held]}, 5)["vote"].by_label.ravel()
     )
+
+
+def test_a_batch_gets_its_room_at_once_and_one_too_large_is_refused_whole(network_of, monkeypatch):
+    net = network_of(
+        "input a[8][8] with greyscale outputs;"
+        "neuronlayer n[4][4] of minchinton neurons with greyscale outputs;"
+        "connect a to n with 32 random inputs per neuron; associate n with n;"
+    )
+    samples = {"a": np.zeros(2100, np.uint8), "n": np.arange(2100)}
+    net.train_batch(samples)
+    memory = net.populations["n"].memory
+    assert memory.nbytes == 2100 * (16 * 8 + 4) + 16 * 4
+    monkeypatch.setattr("pymae.graph.limits._machine_memory", lambda: 2 * memory.nbytes)
+    with pytest.raises(pymae.PymaeError, match="the memory needs"):
+        net.train_batch(samples)
+    assert memory.row_count == net.example_count == 2100

@@ -90,7 +90,8 @@ def test_a_repeated_query_sees_every_change():
     bits = random_bits(2)
     memory, query = teach(new_memory(), bits[:1]), pack(bits[1:])
     saved = memory.to_arrays()
-    memory.search(query).values[:] = 99
+    with pytest.raises(ValueError, match="read-only"):
+        memory.search(query).values[:] = 99
     assert (memory.search(query).values == 0).all()
     assert (teach(memory, bits[1:], first=1).search(query).values == 1).all()
     memory.forget([0])

@@ -71,6 +71,13 @@ def test_weighted_colours_equal_the_reference(random, synapses, rule, plain):
     assert np.array_equal(rule(offsets, weights)(cells), pack(plain(cells, offsets, weights)))
 
 
+@pytest.mark.parametrize("reach", [100, 70_000])
+def test_comparisons_on_a_large_layer_equal_the_reference(random, reach):
+    cells = random.integers(256, size=(2, 150_000), dtype=np.uint8)
+    offsets = 3000 * np.arange(NEURONS)[:, None] + random.integers(9000, 9000 + reach, (NEURONS, 40))
+    assert np.array_equal(LessThanNext(offsets)(cells), pack(reference.less_than_next(cells, offsets)))
+
+
 def test_any_nonzero_equals_the_reference(random):
     cells = (random.random((5, 300)) < 0.1).astype(np.uint8)
     offsets = random.integers(300, size=(NEURONS, 7))

@@ -34,7 +34,7 @@ def make_encoder(wiring: Wiring) -> Encoder:
 def flat_buffer(batches: Batches, dtype: type[np.generic] | None = None) -> np.ndarray:
     """The buffer that a wiring's offsets point into, by default in the narrowest type that holds it."""
     samples = len(batches[0])
-    parts = [np.zeros((samples, 1), np.uint8), *(batch.reshape(samples, -1) for batch in batches)]
+    parts = [np.zeros((samples, 1), np.uint8), *[batch.reshape(samples, -1) for batch in batches]]
     return np.concatenate(parts, axis=1, dtype=dtype or _narrowest(batches), casting="unsafe")
 
 
@@ -74,9 +74,11 @@ def _band(key: np.ndarray, sensitivity: CellType) -> tuple[np.ndarray, np.ndarra
 
 def _levels(cells: np.ndarray, sensitivity: CellType) -> np.ndarray:
     """Only the low byte of a level counts."""
+    if sensitivity is CellType.GREY and cells.dtype == np.int32:
+        return cells
     if sensitivity is CellType.FLOAT:
         return np.searchsorted(FLOAT_KEYS, cells)
-    whole = cells if cells.dtype == np.int32 else to_cells(cells, CellType.GREY, rgb=False)
+    whole = to_cells(cells, CellType.GREY, rgb=False)
     if sensitivity.is_colour:  # Each channel's top bit goes to a top bit of the level.
         return (whole >> 2 & 0x20) | (whole >> 9 & 0x40) | (whole >> 16 & 0x80)
     return whole

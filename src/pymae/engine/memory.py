@@ -24,6 +24,7 @@ MAX_ROWS = 2**30
 
 _CHANCE_OF_NEAREST = 0.05
 _RECENT_SEARCHES = 2  # A closed loop that has settled repeats one query, or alternates between two.
+_LARGEST_REMEMBERED = 2**20  # Bytes of a query. Copying a larger one slows every search.
 
 
 class Overwrite(enum.Enum):
@@ -80,6 +81,10 @@ class HammingMemory:
         return self._tables.longest
 
     @property
+    def has_empty_table(self) -> bool:
+        return self._tables.shortest == 0
+
+    @property
     def overwritten(self) -> bool:
         """Whether a row has been lost for lack of room."""
         return self._overflows > 0
@@ -134,14 +139,17 @@ class HammingMemory:
     def search(self, patterns: Patterns) -> Match:
         """Each neuron's nearest row."""
         patterns = self._checked(patterns)
-        if len(patterns) != 1:
+        if len(patterns) != 1 or patterns.nbytes > _LARGEST_REMEMBERED:
             return self._search(patterns, self._card())
         query = patterns.tobytes()
-        match = next((match for asked, match in self._recent.copy() if asked == query), None)
-        if match is None:
-            match = self._search(patterns, self._card())
-            self._recent.append((query, match))
-        return Match(*(array.copy() for array in match))
+        for asked, match in self._recent.copy():
+            if asked == query:
+                return match
+        match = self._search(patterns, self._card())
+        for array in match:
+            array.setflags(write=False)  # It may be given out again.
+        self._recent.append((query, match))
+        return match
 
     def search_by_label(self, patterns: Patterns, label_count: int) -> tuple[Match, NDArray[np.int32]]:
         """As `search`, with the distance to the nearest row of each value below `label_count`.

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from pymae.kernels.patterns import WORD_BITS, Words, word_count, words_of
 from pymae.kernels.target import CACHE_LINE
+from pymae.kernels.threads import run_jobs
 
 Array = NDArray[Any]
 
@@ -31,7 +32,7 @@ class Tables:
         self.words = _aligned_zeros((groups, 0, word_count(synapses), lanes))
         self.values: Array = np.zeros((0, count), dtype)
         self.examples: Array = np.zeros((0, 1), np.int32)
-        self.longest = self._shortest = 0
+        self.longest = self.shortest = 0
 
     @property
     def counts(self) -> NDArray[np.int32]:
@@ -41,7 +42,7 @@ class Tables:
     @property
     def level(self) -> bool:
         """Whether all tables have as many rows."""
-        return self._shortest == self.longest
+        return self.shortest == self.longest
 
     @property
     def nbytes(self) -> int:
@@ -51,10 +52,10 @@ class Tables:
         """Add rows to every table, which must be level. `patterns` has the axes (row, group, word, lane)."""
         rows = slice(self.longest, self.longest + len(patterns))
         self.reserve(rows.stop)
-        self.words[:, rows] = patterns.swapaxes(0, 1)
+        run_jobs(_copy_groups, patterns, self.words[:, rows], jobs=len(self.words), steps=8 * patterns.size)
         self.values[rows] = values
         self.examples[rows] = examples[:, None]
-        self.counts[:] = self.longest = self._shortest = rows.stop
+        self.counts[:] = self.longest = self.shortest = rows.stop
 
     def write(self, tables: Array, rows: Array, words: Words, values: Array, example: int) -> None:
         """Set some rows, each named once. A row just past a table's end lengthens it."""
@@ -125,7 +126,7 @@ class Tables:
         self.values, self.examples = values, examples
 
     def _recount(self) -> None:
-        self.longest, self._shortest = int(self.counts.max()), int(self.counts.min())
+        self.longest, self.shortest = int(self.counts.max()), int(self.counts.min())
 
     def _move_words(self, room: int) -> None:
         """Move the words to a larger array, freeing the old one piece by piece to keep the peak low."""
@@ -140,6 +141,10 @@ class Tables:
             piece[...] = old[at : at + piece.size].reshape(piece.shape)
             with contextlib.suppress(ValueError):  # numpy refuses while someone else still reads it.
                 old.resize(at)
+
+
+def _copy_groups(first: int, stop: int, patterns: Words, words: Words) -> None:
+    words[first:stop] = patterns[:, first:stop].swapaxes(0, 1)
 
 
 def checked_array(

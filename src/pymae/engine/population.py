@@ -87,30 +87,29 @@ class Population:
     def answer(self, cells_of: CellsOf, label_count: int = 0) -> Answer:
         """With `label_count`, the same search gives the details for the labels from 0 to one less than it."""
         batches = self._batches(cells_of)
-        flat_shape = len(batches[0]), self.spec.size
         details: list[np.ndarray] = []
         if self.memory.row_count or label_count:
             cells, rows, distances, *details = self._search(self._encode(batches), label_count)
-            if distances.max() > self._synapses:
+            may_be_blank = not isinstance(self.memory, HammingMemory) or self.memory.has_empty_table
+            if may_be_blank and distances.max() > self._synapses:
                 is_blank = distances > self._synapses
                 cells, distances = (
                     np.where(is_blank, self._untrained, cells),
                     np.where(is_blank, -1, distances),
                 )
         else:
+            flat_shape = len(batches[0]), self.spec.size
             rows = distances = np.full(flat_shape, -1, np.int32)
             cells = np.broadcast_to(self._untrained, flat_shape)
         if self.spec.kind.silent_on_zero:
             cells = cells * self._sees_anything(flat_buffer(batches))
         if not self._all_remember:
             cells = np.where(self._remembers, cells, self._without_memory(cells_of, batches))
-        self.last_answer = Answer(
-            *(
-                table.reshape(-1, *self.spec.shape, *table.shape[2:])
-                for table in (cells, rows, distances, *details)
-            )
-        )
-        return self.last_answer
+        shape = len(cells), *self.spec.shape
+        details = [table.reshape(shape + table.shape[2:]) for table in details]
+        answer = Answer(cells.reshape(shape), rows.reshape(shape), distances.reshape(shape), *details)
+        self.last_answer = answer
+        return answer
 
     def _search(self, patterns: np.ndarray, label_count: int) -> tuple[np.ndarray, ...]:
         if not label_count:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from pymae.graph.model import Graph
 from pymae.graph.order import Step, flow_order, has_loop, reads, reads_whole_image, writes
+from pymae.kernels.patterns import word_count
 
 _MOST_SAMPLES_AT_ONCE = 1024
-_MOST_CELLS_AT_ONCE = 2**24
+_MOST_CELLS_AT_ONCE = 2**24  # A word of a pattern counts as a cell.
 
 
 @dataclass(frozen=True)
@@ -44,4 +45,6 @@ def _route(graph: Graph, layers: tuple[str, ...], training: bool) -> Route:
     if recalls_while_learning or has_loop(graph, steps):
         return Route(steps, read, 1)
     cells = sum(layer.size for layer in graph.layers.values())
+    for name in (step for step in steps if isinstance(step, str)):
+        cells += graph.layers[name].size * word_count(graph.synapses_per_neuron(name))
     return Route(steps, read, max(1, min(_MOST_SAMPLES_AT_ONCE, _MOST_CELLS_AT_ONCE // max(1, cells))))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pymae.kernels.cell_runs import SHORT_RUN, copy_short_run
+from pymae.kernels.cell_runs import SHORT_RUN, copy_short_run, prefetch_past
 from pymae.kernels.compiling import inlined, kernel
 from pymae.kernels.gather import Array, InRange, checked_cells
 from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
@@ -18,7 +18,7 @@ _BAND_BITS = 5
 _BANDS = 256 >> _BAND_BITS
 _FEWEST_SYNAPSES_PER_CELL = 8  # With fewer, visiting every cell costs more than it saves.
 _MOST_SYNAPSES = 2**21  # With more, the patterns outgrow the CPU's caches, and one sample needs threads.
-_QUEUE = 1024
+_CELLS_AT_ONCE = 256
 
 
 def fastest_in_range(offsets: Array, low: Array, high: Array) -> "InRange | InBand":
@@ -40,7 +40,7 @@ class InBand:
         entries = np.sort((lists << 32 | word * WORD_BITS + synapse % WORD_BITS)[low <= high])
         self._bits = np.pad(entries.astype(np.uint32), (0, SHORT_RUN))
         lengths = np.bincount(entries >> 32, minlength=_BANDS * self._cells_needed)
-        self._starts = np.r_[0, lengths.cumsum()].astype(np.int32)
+        self._starts = np.r_[0, lengths.cumsum()].astype(np.uint32)
 
     def __call__(self, cells: Array) -> Patterns:
         cells = checked_cells(cells, self._cells_needed, np.uint8)
@@ -51,27 +51,30 @@ class InBand:
 
 
 @inlined
-def _set_bits(queue: Any, count: int, words: Any, sample: int) -> None:
-    for at in range(count):
-        words[sample, np.uintp(queue[at] // WORD_BITS)] |= 1 << queue[at] % WORD_BITS
+def _set_bits(bits: Any, start: int, stop: int, words: Any, sample: int) -> None:
+    for at in range(np.uintp(start), np.uintp(stop)):
+        words[np.uintp(sample), np.uintp(bits[at] // WORD_BITS)] |= 1 << bits[at] % WORD_BITS
 
 
 @kernel
 def _turn_on(first_sample: int, stop_sample: int, cells: Any, starts: Any, bits: Any, words: Any) -> None:
-    """Lists are short and uneven, so each joins a queue as a whole run, of which only its length counts."""
-    queue, cell_count = np.empty(_QUEUE + SHORT_RUN, np.uint32), len(starts) // _BANDS
+    """A loop over each short list would end unpredictably, so they join a queue, each in one step.
+
+    Indices are unsigned, which spares the check for counting from the end.
+    """
+    queue, cell_count = np.empty(_CELLS_AT_ONCE * SHORT_RUN, np.uint32), len(starts) // _BANDS
     for sample in range(first_sample, stop_sample):
-        queued = 0
-        for cell in range(cell_count):
-            chosen = np.intp(cells[sample, cell] >> _BAND_BITS) * cell_count + cell
-            start, stop = starts[np.uintp(chosen)], starts[np.uintp(chosen + 1)]
-            while True:
-                copy_short_run(bits, start, queue, queued)
-                queued += min(stop - start, SHORT_RUN)
-                start += SHORT_RUN
-                if queued >= _QUEUE:
-                    _set_bits(queue, queued, words, sample)
-                    queued = 0
-                if start >= stop:
-                    break
-        _set_bits(queue, queued, words, sample)
+        levels = cells[sample]
+        for first in range(0, cell_count, _CELLS_AT_ONCE):
+            queued = 0
+            for cell in range(np.uintp(first), np.uintp(min(first + _CELLS_AT_ONCE, cell_count))):
+                chosen = np.uintp(levels[cell] >> _BAND_BITS) * np.uintp(cell_count) + cell
+                start, stop = np.intp(starts[chosen]), np.intp(starts[chosen + np.uintp(1)])
+                prefetch_past(starts, chosen)  # The CPU cannot follow sixteen streams by itself.
+                prefetch_past(bits, start)
+                if stop - start > SHORT_RUN:
+                    _set_bits(bits, start, stop, words, sample)
+                else:
+                    copy_short_run(bits, start, queue, queued)
+                    queued += int(stop - start)
+            _set_bits(queue, 0, queued, words, sample)

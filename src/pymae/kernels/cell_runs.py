@@ -8,11 +8,12 @@ from numba.extending import intrinsic
 
 from pymae.kernels.compiling import inlined
 from pymae.kernels.patterns import WORD_BITS
-from pymae.kernels.vector import WORD, emit_address
+from pymae.kernels.vector import WORD, emit_address, emit_prefetch
 
 HALF_BITS = WORD_BITS // 2
 SHORT_RUN = 8
 
+_AHEAD = 256  # Bytes.
 _WIDE = ir.IntType(64)
 
 
@@ -87,6 +88,18 @@ def copy_short_run(typing: Any, source: Any, start: Any, target: Any, at: Any) -
         builder.store(builder.load(origin, align=1), place, align=1)
 
     return types.void(source, types.intp, target, types.intp), emit
+
+
+@intrinsic
+def prefetch_past(typing: Any, array: Any, index: Any) -> Any:
+    """Ask early for what lies a little past `array[index]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        emit_prefetch(
+            builder, emit_address(context, builder, array, arguments[0], [arguments[1]]), WORD(_AHEAD), 1
+        )
+
+    return types.void(array, types.intp), emit
 
 
 @intrinsic

@@ -27,12 +27,14 @@ def checked_cells(cells: Array, needed: int, dtype: type[np.generic] | None = No
 
 
 class _Synapses:
-    def __init__(self, offsets: Array) -> None:
+    def __init__(self, offsets: Array, origins: Array | None = None) -> None:
+        """With `origins`, each neuron's offsets are kept as counted from its own."""
         if offsets.min() < 0:
             raise ValueError("offsets must not be negative")
         self._cells_needed = int(offsets.max()) + 1
         # Reading offsets is much of the work, and unsigned ones need no check for counting from the end.
-        narrow = np.promote_types(np.uint16, np.min_scalar_type(self._cells_needed - 1))
+        offsets = offsets if origins is None else offsets - origins[:, None]
+        narrow = np.promote_types(np.uint16, np.min_scalar_type(offsets.max()))
         self._offsets = np.ascontiguousarray(offsets, narrow)
 
     def _gather(self, work: Any, cells: Array, neurons: int, synapses: int, *rest: object) -> Patterns:
@@ -67,7 +69,9 @@ class _LessThan(_Synapses):
         self._synapses = offsets.shape[1]
         # Copies of the first synapse follow the last: one to close the chain, or else a word's worth.
         columns = np.r_[: self._synapses, [0] * (1 if self._chained else WORD_BITS)]
-        super().__init__(offsets.take(columns, axis=1))
+        # A group of neurons often sees a small part of a large layer, and then 16 bits will do.
+        self._origins = np.minimum.reduceat(offsets.min(axis=1), range(0, len(offsets), LANES))
+        super().__init__(offsets.take(columns, axis=1), self._origins.repeat(LANES)[: len(offsets)])
         self._weights = None
         if colour_weights is not None:
             self._weights = (
@@ -79,7 +83,7 @@ class _LessThan(_Synapses):
         if self._weights is not None:
             cells = cells.astype(np.int32, copy=False)
         return self._gather(
-            _less_than, cells, len(self._offsets), self._synapses, self._weights, self._chained
+            _less_than, cells, len(self._offsets), self._synapses, self._origins, self._weights, self._chained
         )
 
 
@@ -156,6 +160,7 @@ def _less_than(
     offsets: Any,
     synapses: int,
     patterns: Any,
+    origins: Any,
     weights: Any,
     chained: bool,
 ) -> None:
@@ -164,7 +169,7 @@ def _less_than(
     for job in range(first_job, stop_job):
         sample, group = divmod(job, patterns.shape[1])
         sources = offsets[_synapses_of(group, width)]
-        read_cells(cells[sample], sources, read)
+        read_cells(cells[sample, origins[group] :], sources, read)
         neurons = len(sources) // width
         if weights is not None:
             _weigh_colours(read, weights[_synapses_of(group, width)])

@@ -7,8 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from pymae.kernels.target import CACHE_LINE, HAS_AVX2, HAS_WORD_POPCOUNT, LANES
-from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_call, emit_splat, vector
+from pymae.kernels.target import HAS_AVX2, HAS_WORD_POPCOUNT, LANES
+from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_call, emit_prefetch, emit_splat, vector
 
 LONGEST_RUN = 8  # Words counted in one go. A byte can hold the count of up to 31.
 
@@ -44,7 +44,7 @@ def differing_bits(typing: Any, query: Any, tables: Any, group: Any, row: Any, w
         else:
             stored = _load_several(builder, start, VECTOR, len(query))
             if not HAS_WORD_POPCOUNT:  # With one, the loop is short enough for the CPU to look ahead.
-                _prefetch(builder, start, WORD(_PREFETCH_DISTANCE), len(query) * LANES * 4)
+                emit_prefetch(builder, start, WORD(_PREFETCH_DISTANCE), len(query) * LANES * 4)
         return _count(builder, list(map(builder.xor, cgutils.unpack_tuple(builder, arguments[0]), stored)))
 
     return vector(query, tables, types.intp, types.intp, types.intp), emit
@@ -57,7 +57,7 @@ def prefetch_share(typing: Any, tables: Any, group: Any, row: Any, sample: Any) 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         if tables.ndim > 2:
             start = emit_address(context, builder, tables, arguments[0], list(arguments[1:3]))
-            _prefetch(builder, start, builder.mul(arguments[3], cgutils.intp_t(_SHARE)), _SHARE)
+            emit_prefetch(builder, start, builder.mul(arguments[3], cgutils.intp_t(_SHARE)), _SHARE)
 
     return types.void(tables, types.intp, types.intp, types.intp), emit
 
@@ -65,15 +65,6 @@ def prefetch_share(typing: Any, tables: Any, group: Any, row: Any, sample: Any) 
 def _load_several(builder: Any, start: Any, kind: Any, count: int) -> list[Any]:
     start = builder.bitcast(start, kind.as_pointer())
     return [builder.load(builder.gep(start, [WORD(step)]), align=4) for step in range(count)]
-
-
-def _prefetch(builder: Any, start: Any, ahead: Any, size: int) -> None:
-    """Ask early for the `size` bytes that lie `ahead` of `start`. An address past the table does no harm."""
-    start = builder.gep(builder.bitcast(start, cgutils.voidptr_t), [ahead])
-    read, keep_near, data = WORD(0), WORD(3), WORD(1)
-    for offset in range(0, size, CACHE_LINE):
-        address = builder.gep(start, [WORD(offset)])
-        emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep_near, data)
 
 
 def _count(builder: Any, words: list[Any]) -> Any:

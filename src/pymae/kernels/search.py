@@ -64,11 +64,12 @@ def nearest_by_label(
 @kernel
 def look_up(values: Any, rows: Any, found: Any) -> None:
     """Fill `found` (sample, neuron) from `values` (row, table), wherever `rows` is not -1."""
+    step = 0 if values.shape[1] == 1 else 1
     for sample in range(found.shape[0]):
         for neuron in range(found.shape[1]):
-            row, table = rows[sample, neuron], min(neuron, values.shape[1] - 1)
+            row = rows[sample, neuron]
             if row >= 0:
-                found[sample, neuron] = values[np.uint32(row), np.uint32(table)]
+                found[sample, neuron] = values[np.uintp(row), np.uintp(neuron * step)]
 
 
 @inlined

@@ -50,6 +50,15 @@ def emit_address(context: Any, builder: Any, array_type: Any, array: Any, indice
     return cgutils.get_item_pointer(context, builder, array_type, view, indices)
 
 
+def emit_prefetch(builder: Any, start: Any, ahead: Any, size: int) -> None:
+    """Ask early for the `size` bytes that lie `ahead` of `start`. An address past the array does no harm."""
+    start = builder.gep(builder.bitcast(start, cgutils.voidptr_t), [ahead])
+    read, keep_near, data = WORD(0), WORD(3), WORD(1)
+    for offset in range(0, size, CACHE_LINE):
+        address = builder.gep(start, [WORD(offset)])
+        emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep_near, data)
+
+
 def _emit_vector_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     indices = cgutils.unpack_tuple(builder, arguments[1])
     address = emit_address(context, builder, signature.args[0], arguments[0], indices)
