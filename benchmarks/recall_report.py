@@ -37,7 +37,7 @@ class Report:
         for number, (way, colour) in enumerate(zip(self._recalls(WORKLOADS[0]), colours, strict=True)):
             gains = [self.mae[name]["recall"] / self._recalls(name)[way] for name in WORKLOADS]
             bars = axes.bar(places + (number - 2) * 0.17, gains, 0.16, color=colour, label=way)
-            axes.bar_label(bars, fmt="%.0f", fontsize=8)
+            axes.bar_label(bars, fmt="%.0f", fontsize=8, padding=2, bbox={"color": "white", "pad": 0})
         axes.hlines(
             list(RECALL_TARGETS.values()), places - 0.45, places + 0.1, "k", "dotted", label="Target for one"
         )
@@ -65,7 +65,7 @@ class Report:
             gain = self.mae[name]["recall"] / own["Python"]
             share = max(own["count limit"], own["read limit"]) / own["Python"]
             verdict = "met" if share >= SHARE_OF_LIMIT else _verdict(gain, target, math.inf)
-            measured = f"{_number(gain)}x, {share:.0%}"
+            measured = f"{_times(gain)}, {share:.0%}"
             yield (
                 f"One recall, {name}",
                 f"{target}x MAE, or {SHARE_OF_LIMIT:.0%} of the limit",
@@ -131,18 +131,24 @@ class Report:
 
 
 def _at_least(work: str, target: float, peer: str, ratio: float) -> Row:
-    return work, f"{target}x {peer}", f"{_number(ratio)}x", _verdict(ratio, target, math.inf)
+    return work, f"{target}x {peer}", _times(ratio), _verdict(ratio, target, math.inf)
 
 
 def _at_most(work: str, target: float, peer: str, ratio: float) -> Row:
-    return work, f"at most {target}x {peer}", f"{_number(ratio)}x", _verdict(ratio, 0, target)
+    return work, f"at most {target}x {peer}", _times(ratio), _verdict(ratio, 0, target)
 
 
 def _verdict(value: float, least: float, most: float) -> str:
     return "" if math.isnan(value) else "met" if least <= value <= most else "**missed**"
 
 
+def _times(ratio: float) -> str:
+    return "not measured" if math.isnan(ratio) else f"{_number(ratio)}x"
+
+
 def _number(value: float) -> str:
+    if math.isnan(value):
+        return "-"
     return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
 
 

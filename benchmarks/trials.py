@@ -27,7 +27,7 @@ from pymae.kernels.target import HAS_WORD_POPCOUNT
 Figures = dict[str, float]
 
 # Rounds of training, rounds of recall, and recalls in a round.
-EFFORT = {"digits": (1, 4, 3), "stereo": (1, 4, 3), "shared": (9, 15, 8)}
+EFFORT = {"digits": (2, 4, 3), "stereo": (3, 4, 3), "shared": (9, 15, 8)}
 USUAL_EFFORT = 9, 30, 16
 FAISS_TAKES_ONE_IN = 17  # Neurons. Its time does not depend on the patterns, so it is scaled up.
 
