@@ -57,7 +57,17 @@ def test_it_plays_pauses_seeks_and_steps(player):
     until(lambda: player.seconds == pytest.approx(middle - 0.1))
 
 
-def test_the_command_opens_it_and_escape_closes_it(display):
+@pytest.fixture
+def empty_display(x_server, monkeypatch):
+    """A second window on the shared display would take the pointer from the other tests' window."""
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+        yield
+        server.terminate()
+
+
+def test_the_command_opens_it_and_escape_closes_it(empty_display):
     with subprocess.Popen([sys.executable, "-m", "pymae", "drive", "replay", "champion"]) as process:
         try:
             xdotool("search", "--sync", "--name", "^champion finished")
