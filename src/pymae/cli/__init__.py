@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pymae.cli import checking, drive, new, recognition, running, vergence
+from pymae.cli import checking, drive, new, recognition, running, search, vergence
 from pymae.errors import Notice, PymaeError, did_you_mean
 
 
@@ -41,6 +41,7 @@ class _Commands(click.Group):
         checking.check,
         new.new,
         vergence.vergence,
+        search.search,
         drive.drive,
         *recognition.COMMANDS,
     ],

@@ -33,8 +33,10 @@ class Breeder:
             raise PymaeError(
                 f"{len(start)} individuals cannot start a population of {self._settings.population}"
             )
-        roots, missing = self._grammar.roots, self._settings.population - len(start)
-        return [*start, *(tuple(map(self._first_tree, roots)) for _ in range(missing))]
+        return [*start, *(self.stranger() for _ in range(self._settings.population - len(start)))]
+
+    def stranger(self) -> Individual:
+        return tuple(map(self._first_tree, self._grammar.roots))
 
     def offspring(self, parents: Sequence[Individual], fitnesses: Sequence[float]) -> list[Individual]:
         settings, random, places = self._settings, self._random, range(len(parents))

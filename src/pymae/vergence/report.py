@@ -54,16 +54,16 @@ def _table(studies: Sequence[Study], number: int, points: str) -> Table:
         )
         table.add_row(
             Text(Path(study.architecture).stem),
-            _pixels(score.signed_error),
-            _pixels(paper_error),
+            in_pixels(score.signed_error),
+            in_pixels(paper_error),
             f"{score.unstable}/{score.points}",
             "-" if paper_unstable is None else f"{paper_unstable}/24",
-            *map(_pixels, absolute),
+            *map(in_pixels, absolute),
         )
     return table
 
 
-def _pixels(error: float | None) -> str:
+def in_pixels(error: float | None) -> str:
     return "-" if error is None else f"{error:.2f}"
 
 

@@ -1,0 +1,148 @@
+"""A whole search: evolve, hold finals among the fittest, and write the winner."""
+
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+
+from pymae.engine.archive import is_archive
+from pymae.engine.context import Console
+from pymae.errors import PymaeError
+from pymae.evolution.breeding import Breeder, ranked
+from pymae.evolution.checkpoints import resume
+from pymae.evolution.grammar import Individual
+from pymae.evolution.runs import Job, Run
+from pymae.evolution.scheduling import evolve
+from pymae.evolution.search.design import Design
+from pymae.evolution.search.judge import UNFIT, Fitness, Judge
+from pymae.evolution.search.origin import Origin
+from pymae.evolution.search.report import Entrant
+from pymae.evolution.search.space import GRAMMAR
+from pymae.evolution.search.trials import Trials
+from pymae.evolution.settings import Settings
+from pymae.evolution.workers import Workers
+from pymae.files import PathLike, replacing
+from pymae.language.sources import find_architecture
+from pymae.vergence.points import Points
+from pymae.vergence.scene import Scene
+
+_SETTINGS = Settings(
+    tournament=3,
+    elites=1,
+    first_depths=(1, 4),
+    max_depth=12,
+    max_nodes=80,
+    crossover=0.3,
+    mutation=0.35,
+    constant_mutation=0.35,
+    reproduction=0,
+    inner_node=0.6,
+    constant_rule="walk",
+    constant_step=0.15,
+)
+# Nothing that is found is larger, unless the origin is. Architecture 8 has these synapses, and 10 parts.
+_MOST_SYNAPSES, _MOST_PARTS = 655_360, 14
+_FINALISTS = 6
+_TASK = "Generations scored"
+
+
+class Search:
+    def __init__(
+        self, entrant: Entrant, output: PathLike, scene: Scene, clicks: Points | None, seed: int
+    ) -> None:
+        if is_archive(find_architecture(entrant.architecture)):
+            raise PymaeError(
+                f"{entrant.architecture}: this is a saved network; a search starts from a NADL file"
+            )
+        graph = entrant.graph()
+        sources = [graph.source, *graph.included.values()]
+        if Path(output).resolve() in (Path(source.name).resolve() for source in sources):
+            raise PymaeError(f"{output}: the search starts from this file, so it needs another name to write")
+        self._entrant, self._output, self._scene, self._seed = entrant, output, scene, seed
+        self._origin, self._trials = Origin(graph, Path(output).parent), Trials(scene, clicks, seed)
+        self._first = Design(self._origin.frame, self._origin.individual)
+        self._judge = Judge(
+            self._origin.frame,
+            str(Path(output).resolve()),
+            tuple(str(Path(plugin).resolve()) for plugin in entrant.plugins),
+            Scene(scene.left, scene.right),
+            max(_MOST_SYNAPSES, self._first.synapses),
+            max(_MOST_PARTS, self._first.parts),
+        )
+
+    @property
+    def report_clicks(self) -> Points | None:
+        """The half of the clicks that the search leaves alone."""
+        return self._trials.report_clicks
+
+    def run(self, population: int, generations: int, workers: Workers, console: Console) -> None:
+        run = self._evolve(population, generations, workers, console)
+        console.write("The fittest now meet on new points")
+        self._write(self._choose(run, workers), run.settings)
+
+    def _evolve(self, population: int, generations: int, workers: Workers, console: Console) -> Run:
+        origin = self._origin.individual
+        settings = replace(
+            _SETTINGS,
+            population=population,
+            generations=generations,
+            seed=self._seed,
+            max_depth=max(_SETTINGS.max_depth, *(tree.height + 1 for tree in origin)),
+            max_nodes=max(_SETTINGS.max_nodes, *map(len, origin)),
+        )
+        about = {
+            "seed": self._seed,
+            "architecture": self._first.nadl(),
+            "script or plug-in": self._origin.code_digest(self._judge.plugins),
+            "stereo pair or truth": self._trials.digest(),
+        }
+        checkpoint = Path(self._output).with_suffix(".search.json")
+        job = Job(GRAMMAR, lambda _: UNFIT, settings, checkpoint, about, self._founders(settings), 0)
+        # The true fitness takes seconds to prepare, and a refused or finished run needs none.
+        if not (saved := resume(job)).is_finished:
+            console.progress(_TASK, saved.generation + 1, generations + 1)
+            job = replace(job, fitness=Fitness.beside(self._first, self._judge, self._trials.scoring))
+
+        def show(_: Job, run: Run) -> None:
+            synapses = Design(self._origin.frame, run.best).synapses
+            console.write(
+                f"Generation {run.generation} of {generations}: "
+                f"the best has {-run.best_fitness:.0%} of ARCH's cost, and {synapses:,} synapses"
+            )
+            console.progress(_TASK, run.generation + 1, generations + 1)
+
+        return evolve(job, workers, show)
+
+    def _founders(self, settings: Settings) -> list[Individual]:
+        """The origin, then by turns a mutant of it and a stranger. Only those worth scoring count."""
+        breeder = Breeder(GRAMMAR, settings, -1)
+        founders = {self._first.nadl(): self._origin.individual}
+        makers = cycle([lambda: breeder.mutate(self._origin.individual), breeder.stranger])
+        while len(founders) < settings.population:
+            new = next(makers)()
+            if self._judge.admits(design := Design(self._origin.frame, new)):
+                founders.setdefault(design.nadl(), new)
+        return list(founders.values())
+
+    def _choose(self, run: Run, workers: Workers) -> Individual:
+        """The fittest may only have been lucky, so they and the origin meet on new points and seeds."""
+        members = [*run.population, *(GRAMMAR.parse(generation.champion) for generation in run.history)]
+        fitnesses = [*run.fitnesses, *(generation.best for generation in run.history)]
+        finalists = {self._first.nadl(): self._origin.individual}
+        for place in ranked(members, fitnesses):
+            if len(finalists) <= _FINALISTS and fitnesses[place] > UNFIT:
+                finalists.setdefault(Design(self._origin.frame, members[place]).nadl(), members[place])
+        entries = [(member, trial) for member in finalists.values() for trial in self._trials.finals]
+        costs = np.reshape(workers.map(self._judge.final, entries), (len(finalists), -1)).mean(axis=1)
+        return list(finalists.values())[costs.argmin()]
+
+    def _write(self, winner: Individual, settings: Settings) -> None:
+        name = Path(self._entrant.architecture).stem
+        found = "Nothing better was found" if winner is self._origin.individual else "Evolved"
+        heading = (
+            f"# {found} by `pymae search` from {' '.join(name.split())}: population {settings.population}, "
+            f"{settings.generations} generations, seed {settings.seed}.\n\n"
+        )
+        with replacing(self._output) as draft:
+            draft.write_text(heading + Design(self._origin.frame, winner).nadl(), encoding="utf-8")
