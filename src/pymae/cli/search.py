@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 @click.option(
     "--population",
     type=click.IntRange(2, 10_000),
-    default=60,
+    default=48,
     metavar="N",
-    help="Architectures in a generation.  [default: 60]",
+    help="Architectures in a generation.  [default: 48]",
 )
 @click.option(
     "--generations",

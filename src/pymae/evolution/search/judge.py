@@ -28,7 +28,7 @@ _LEAST_ERROR, _WORST_ERROR = (
 )  # Pixels. An unstable point counts as the worst; a study leaves it out.
 _HEAT_ENDS = (24, 72)  # After so many targets, a hopeless design is given up.
 _HOPELESS = 1.2  # Times the origin's cost on the same targets.
-_PRICE_OF_A_PART, _PRICE_OF_ALL_SYNAPSES = 0.01, 0.3
+_PRICE_OF_A_PART, _PRICE_OF_ALL_SYNAPSES = 0.005, 0.3
 _AGREEMENT = 0.01  # Pixels.
 
 

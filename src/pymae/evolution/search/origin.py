@@ -59,6 +59,8 @@ class Origin:
         control = self._control_layer(controls)
         numbers = [value for value in controller.values if isinstance(value, int | float)]
         self._gain = numbers[0] if len(numbers) == 1 and numbers[0] > 0 else None
+        self.pathways = self._pathways(control)
+        """Each retina's wires, as trees."""
         self.individual = self._individual(control)
         memory = " using shared memory" * control.shared_memory + f" size {control.capacity}" * bool(
             control.capacity
@@ -98,6 +100,19 @@ class Origin:
             control = layer
         return control
 
+    def _pathways(self, control: NeuronLayerSpec) -> dict[str, list[str]]:
+        pathways: dict[str, list[str]] = {}
+        for connection in self._graph.connections_to(control.name):
+            retina, wire = self._connection(connection)
+            wires, reverse = pathways.setdefault(retina, []), self._connection(connection, -1)[1]
+            if reverse != wire and reverse in wires:  # Such a pair should change together.
+                wires[wires.index(reverse)] = f"both_ways({reverse})"
+            else:
+                wires.append(wire)
+        if len(pathways) > 2:
+            self._refuse(None, f"it has {len(pathways)} kinds of retina")
+        return pathways
+
     def _individual(self, control: NeuronLayerSpec) -> Individual:
         known = {traits: name for name, traits in NEURONS.items()}
         sensitivity = None if control.sensitivity is CellType.GREY else control.sensitivity
@@ -106,20 +121,12 @@ class Origin:
                 control.span,
                 "the neurons must be default (perhaps b&w sensitive), rnd_mem_zrizro or minchinton",
             )
-        pathways: dict[str, list[str]] = {}
-        for retina, wire in map(self._connection, self._graph.connections_to(control.name)):
-            pathways.setdefault(retina, []).append(wire)
-        if len(pathways) > 2:
-            self._refuse(None, f"it has {len(pathways)} kinds of retina")
-        trees = [
-            f"pathway({retina}, {functools.reduce('both({}, {})'.format, wires)})"
-            for retina, wires in pathways.items()
-        ]
+        trees = [pathway(retina, wires) for retina, wires in self.pathways.items()]
         head = self._node(control.span, "control", neurons, control.width, control.height, self._gain or 1)
         return GRAMMAR.parse([head, *trees, "nothing"][:3])
 
-    def _connection(self, connection: ConnectionSpec) -> tuple[str, str]:
-        """Its retina and its wire, as trees."""
+    def _connection(self, connection: ConnectionSpec, sign: int = 1) -> tuple[str, str]:
+        """Its retina and its wire, as trees. `sign` multiplies the shifts."""
         span, region = connection.span, connection.source_region
         source, target = self._graph.layers[connection.source], self._graph.layers[connection.target]
         is_central = (2 * region.x + region.width, 2 * region.y + region.height) == (
@@ -134,12 +141,12 @@ class Origin:
             placement = self._node(span, "gaussian", *connection.parameters)
         else:
             self._refuse(span, "synapses must be gaussian, or uniform over a whole layer or its middle")
-        retina, layer = self._layer(connection.source, _MOST_FILTERS_IN_A_ROW)
+        retina, layer = self._layer(connection.source, sign, _MOST_FILTERS_IN_A_ROW)
         for long, short in _SHORTHANDS.items():
             layer = layer.replace(long, short)
         return retina, self._node(span, "connect", layer, connection.synapses, placement)
 
-    def _layer(self, name: str, room: int) -> tuple[str, str]:
+    def _layer(self, name: str, sign: int, room: int) -> tuple[str, str]:
         """Its retina and its filters, as trees."""
         layer = self._graph.layers[name]
         filters = [spec for spec in self._graph.filters if spec.target == name]
@@ -148,20 +155,21 @@ class Origin:
         if room < 0:
             self._refuse(layer.span, f"more than {_MOST_FILTERS_IN_A_ROW} filters follow one another")
         sources, call = filters[0].sources, filters[0].call
-        kind, arguments = call.callback.name, list(call.values[len(sources) :])
+        kind = call.callback.name
+        arguments: list[Any] = list(call.values[len(sources) :])
         if not all(isinstance(argument, int | float) for argument in arguments):
             self._refuse(call.span, "a filter's arguments must be plain numbers")
         if kind in ("coarse_retina", "gauss_filter") and sources[0] in _EYES:
             return self._node(call.span, kind, layer.width, layer.height, *arguments), _EYES[sources[0]]
         if kind not in ("te_filter", "rectified_difference"):
             self._refuse(call.span, f"{kind} is none of the paper's three filters")
-        (retina, first), (other_retina, second) = (self._layer(source, room - 1) for source in sources)
+        (retina, first), (other_retina, second) = (self._layer(source, sign, room - 1) for source in sources)
         if retina != other_retina or any(arguments[1:]):
             self._refuse(
                 call.span, "a filter's sources must come from equal retinas, and shift only sideways"
             )
         if kind == "te_filter":
-            return retina, self._node(call.span, "te", first, second, [*arguments, 0][0])
+            return retina, self._node(call.span, "te", first, second, sign * [*arguments, 0][0])
         return retina, f"minus({first}, {second})"
 
     def _node(self, span: Span, name: str, *arguments: Any) -> str:
@@ -197,6 +205,10 @@ class Origin:
         calls += [f"controlled by {_call(spec.controller, gain)}"] if spec.controller else []
         declaration = f"input {spec.name}[{spec.width}][{spec.height}] with {spec.type} outputs"
         return ("\n    " if spec.controller else " ").join([declaration, " ".join(calls)]).rstrip() + ";"
+
+
+def pathway(retina: str, wires: Sequence[str]) -> str:
+    return f"pathway({retina}, {functools.reduce('both({}, {})'.format, wires)})"
 
 
 def _call(call: Call, gain: float | None) -> str:

@@ -1,7 +1,6 @@
 """A whole search: evolve, hold finals among the fittest, and write the winner."""
 
 from dataclasses import replace
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +8,13 @@ import numpy as np
 from pymae.engine.archive import is_archive
 from pymae.engine.context import Console
 from pymae.errors import PymaeError
-from pymae.evolution.breeding import Breeder, ranked
+from pymae.evolution.breeding import ranked
 from pymae.evolution.checkpoints import resume
 from pymae.evolution.grammar import Individual
 from pymae.evolution.runs import Job, Run
 from pymae.evolution.scheduling import evolve
 from pymae.evolution.search.design import Design
+from pymae.evolution.search.founders import candidates
 from pymae.evolution.search.judge import UNFIT, Fitness, Judge
 from pymae.evolution.search.origin import Origin
 from pymae.evolution.search.report import Entrant
@@ -28,21 +28,21 @@ from pymae.vergence.points import Points
 from pymae.vergence.scene import Scene
 
 _SETTINGS = Settings(
-    tournament=3,
+    tournament=4,
     elites=1,
     first_depths=(1, 4),
     max_depth=12,
     max_nodes=80,
-    crossover=0.3,
-    mutation=0.35,
-    constant_mutation=0.35,
+    crossover=0.25,
+    mutation=0.15,
+    constant_mutation=0.6,
     reproduction=0,
-    inner_node=0.6,
+    inner_node=0.8,
     constant_rule="walk",
-    constant_step=0.15,
+    constant_step=0.07,
 )
 # Nothing that is found is larger, unless the origin is. Architecture 8 has these synapses, and 10 parts.
-_MOST_SYNAPSES, _MOST_PARTS = 655_360, 14
+_MOST_SYNAPSES, _MOST_PARTS = 655_360, 16
 _FINALISTS = 6
 _TASK = "Generations scored"
 
@@ -115,12 +115,10 @@ class Search:
         return evolve(job, workers, show)
 
     def _founders(self, settings: Settings) -> list[Individual]:
-        """The origin, then by turns a mutant of it and a stranger. Only those worth scoring count."""
-        breeder = Breeder(GRAMMAR, settings, -1)
-        founders = {self._first.nadl(): self._origin.individual}
-        makers = cycle([lambda: breeder.mutate(self._origin.individual), breeder.stranger])
+        """The origin, and candidates that are worth scoring."""
+        founders, offered = {self._first.nadl(): self._origin.individual}, candidates(self._origin, settings)
         while len(founders) < settings.population:
-            new = next(makers)()
+            new = next(offered)
             if self._judge.admits(design := Design(self._origin.frame, new)):
                 founders.setdefault(design.nadl(), new)
         return list(founders.values())
