@@ -14,7 +14,7 @@ import pytest
 
 from pymae.errors import PymaeError
 from pymae.evolution import Constant, Grammar, Job, Settings, Workers, evolve, evolve_all, read_run
-from pymae.evolution.breeding import Breeder
+from pymae.evolution.breeding import Breeder, blended
 from pymae.evolution.grammar import texts_of
 
 FORMATS = Path(__file__).parent / "formats"
@@ -138,6 +138,24 @@ def test_the_rules_for_constants(rule, mean, spread):
     assert len(values) == 1000
     assert sum(values) / 1000 == pytest.approx(mean, abs=0.001)
     assert math.dist(values, [mean] * 1000) / math.sqrt(1000) == pytest.approx(spread, rel=0.1)
+
+
+def test_blending_averages_the_constants_that_are_reached_the_same_way():
+    parent = GRAMMAR.parse(["add(0.5, times(0.25, x))", "1.0"])
+    others = [
+        GRAMMAR.parse(["add(1.0, add(9.0, 9.0))", "x"]),
+        GRAMMAR.parse(["add(x, times(0.75, 9.0))", "0.0"]),
+    ]
+    assert texts_of(blended(parent, others)) == ("add(0.75, times(0.5, x))", "0.5")
+
+
+def test_blending_alone_tunes_constants():
+    only = {"crossover": 0, "mutation": 0, "constant_mutation": 0, "reproduction": 0, "blending": 1}
+    tuning = job(generations=20, constant_rule="walk", constant_step=0.05, **only)
+    start = [GRAMMAR.parse(["times(x, x)", "times(add(0.4, 0.6), add(x, x))"])] * 30
+    run = evolve(replace(tuning, start=start, fitness=lambda member: -abs(member[1][2].value - 0.9)))
+    assert run.history[0].best == -0.5
+    assert run.history[-1].median > -0.05
 
 
 @pytest.mark.parametrize(

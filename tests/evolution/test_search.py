@@ -12,7 +12,7 @@ from pymae.errors import PymaeError, Source
 from pymae.evolution import Settings
 from pymae.evolution.breeding import Breeder
 from pymae.evolution.search.design import Design
-from pymae.evolution.search.judge import UNFIT, Fitness, Judge
+from pymae.evolution.search.judge import WORST_COST, Course, Judge
 from pymae.evolution.search.origin import Origin
 from pymae.evolution.search.space import GRAMMAR
 from pymae.evolution.search.trials import CLEARANCE, Trials
@@ -148,7 +148,7 @@ def test_what_cannot_be_searched_is_named(project, old, new, message):
 def test_a_search_keeps_clear_of_the_studys_points(trials):
     reported = [part for seed in range(5) for part in split_points(default_scene(), None, seed)]
     x, y = np.hstack([(part.x, part.y) for part in reported])
-    for trial in (trials.scoring, *trials.finals):
+    for trial in (*trials.scoring, *trials.finals):
         for points in (trial.clicks, trial.targets):
             assert np.maximum(abs(points.x[:, None] - x), abs(points.y[:, None] - y)).min() > CLEARANCE
 
@@ -158,7 +158,7 @@ def test_a_search_leaves_half_of_the_clicks_alone_even_if_some_are_repeated():
     trials = Trials(default_scene(), clicks, 0)
     used = {
         p
-        for t in (trials.scoring, *trials.finals)
+        for t in (*trials.scoring, *trials.finals)
         for s in (t.clicks, t.targets)
         for p in zip(s.x, s.y, strict=True)
     }
@@ -168,7 +168,7 @@ def test_a_search_leaves_half_of_the_clicks_alone_even_if_some_are_repeated():
 
 def test_a_replay_gives_the_scripts_errors_for_any_design(project, trials):
     origin = Origin(graph_of(SMALL), Path())
-    judge, trial = judge_of(origin), replace(trials.scoring, targets=trials.scoring.targets[:30])
+    judge, trial = judge_of(origin), replace(trials.scoring[0], targets=trials.scoring[0].targets[:30])
     recording = judge.recording(Design(origin.frame, origin.individual), trial)
     assert 0 < recording.same_view.sum() < len(recording.moves) == 72
     breeder = Breeder(GRAMMAR, Settings(first_depths=(1, 4)), 0)
@@ -182,13 +182,10 @@ def test_a_replay_gives_the_scripts_errors_for_any_design(project, trials):
 def test_a_script_that_cannot_be_replayed_is_run(project, trials):
     Path("mine.cdl").write_text("for (int n = 0; n < target_count(); n = n + 1) { look_at_target(n, 0); }")
     origin = Origin(graph_of(SMALL + 'const RECALL_SCRIPT = "mine.cdl";'), Path())
-    fitness = Fitness.beside(Design(origin.frame, origin.individual), judge_of(origin), trials.scoring)
-    assert fitness.recording is None
-    assert fitness(origin.individual) == -1
-    assert (
-        fitness((origin.individual[0], *GRAMMAR.parse([str(origin.individual[0]), "nothing", "nothing"])[1:]))
-        == UNFIT
-    )
+    course = Course.prepared(judge_of(origin), Design(origin.frame, origin.individual), trials.scoring[0])
+    assert course.recording is None
+    assert course.cost(origin.individual) == 1
+    assert course.cost(GRAMMAR.parse([str(origin.individual[0]), "nothing", "nothing"])) == WORST_COST
 
 
 def test_a_search_writes_a_better_file_that_runs_from_any_folder(project, monkeypatch):

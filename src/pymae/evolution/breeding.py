@@ -4,8 +4,9 @@ DEAP's own operators draw from the global `random`, change trees in place, and p
 whose order differs between processes. These share whatever they leave unchanged, so nothing is copied deeply.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from statistics import fmean
 
 from deap.gp import PrimitiveTree
 
@@ -14,11 +15,39 @@ from pymae.evolution.grammar import Constant, Grammar, Individual, Node, size_of
 from pymae.evolution.settings import CONSTANT_RULES, Settings
 
 _TRIES = 1000
+_BLENDED_WITH = 5
 
 
 def ranked(population: Sequence[Individual], fitnesses: Sequence[float]) -> list[int]:
     """Places in the population, fittest first; of equals, the smallest first."""
     return sorted(range(len(population)), key=lambda place: (-fitnesses[place], size_of(population[place])))
+
+
+def blended(parent: Individual, others: Sequence[Individual]) -> Individual:
+    """The parent, each constant averaged with those that the others have at the end of the same path.
+
+    Where fitness is noisy, the average of several winners is usually better than any of them.
+    """
+    child = []
+    for which, tree in enumerate(parent):
+        tables = [dict(zip(_paths(each[which]), each[which], strict=True)) for each in (parent, *others)]
+        nodes = [
+            Constant(fmean(table[path].value for table in tables if path in table), node.ret)
+            if isinstance(node, Constant)
+            else node
+            for path, node in zip(_paths(tree), tree, strict=True)
+        ]
+        child.append(PrimitiveTree(nodes))
+    return tuple(child)
+
+
+def _paths(tree: PrimitiveTree) -> Iterator[str]:
+    """For each node, the functions and arguments that lead to it, and whether it is a constant."""
+    waiting = [""]
+    for node in tree:
+        path = waiting.pop()
+        yield path + "#" * isinstance(node, Constant)
+        waiting += [f"{path}{node.name}.{argument}/" for argument in reversed(range(node.arity))]
 
 
 class Breeder:
@@ -49,6 +78,7 @@ class Breeder:
             lambda: [self.mutate(winner())],
             lambda: [self.mutate_constants(winner())],
             lambda: [winner()],
+            lambda: [self._shaken(blended(winner(), [winner() for _ in range(_BLENDED_WITH)]))],
         )
         chances = list(accumulate(settings.chances))
         children = [parents[place] for place in ranked(parents, fitnesses)[: settings.elites]]
@@ -75,14 +105,19 @@ class Breeder:
 
     def mutate_constants(self, parent: Individual) -> Individual:
         which, part = self._any_subtree(parent)
+        return self._grafted(parent, which, part, self._with_new_constants(parent[which][part]))
+
+    def _shaken(self, parent: Individual) -> Individual:
+        return tuple(PrimitiveTree(self._with_new_constants(tree)) for tree in parent)
+
+    def _with_new_constants(self, nodes: Sequence[Node]) -> list[Node]:
         rule, step = CONSTANT_RULES[self._settings.constant_rule], self._settings.constant_step
-        nodes = [
+        return [
             Constant(rule(node.value, self._random.gauss(0, step)), node.ret)
             if isinstance(node, Constant)
             else node
-            for node in parent[which][part]
+            for node in nodes
         ]
-        return self._grafted(parent, which, part, nodes)
 
     def _any_subtree(self, parent: Individual) -> tuple[int, slice]:
         which = self._random.randrange(len(parent))

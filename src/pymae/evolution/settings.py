@@ -35,6 +35,7 @@ class Settings:
     mutation: float = 0.4
     constant_mutation: float = 0.3
     reproduction: float = 0.1
+    blending: float = 0.0
     inner_node: float = 0.9  # How often an operator picks an inner node rather than a leaf.
     constant_rule: str = "intended"
     constant_step: float = 0.01
@@ -48,7 +49,7 @@ class Settings:
             "the number of generations cannot be negative": self.generations >= 0,
             "the elites must be fewer than the population": 0 <= self.elites < self.population,
             "the first depths must lie from 1 to the greatest": 1 <= shallowest <= deepest <= self.max_depth,
-            "the four operators' chances must add up to 1": min(self.chances) >= 0
+            "the operators' chances must add up to 1": min(self.chances) >= 0
             and math.isclose(sum(self.chances), 1),
             f"the constants' rule is one of {', '.join(CONSTANT_RULES)}": self.constant_rule
             in CONSTANT_RULES,
@@ -59,7 +60,7 @@ class Settings:
 
     @property
     def chances(self) -> tuple[float, ...]:
-        return self.crossover, self.mutation, self.constant_mutation, self.reproduction
+        return self.crossover, self.mutation, self.constant_mutation, self.reproduction, self.blending
 
     def stream(self, generation: int) -> random.Random:
         """Each generation draws from a stream of its own, so a checkpoint needs no random state."""

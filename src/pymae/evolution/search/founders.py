@@ -28,7 +28,13 @@ def candidates(origin: Origin, settings: Settings) -> Iterator[Individual]:
             continue
         second = "nothing" if stream.random() < _ONE_PATHWAY else _some_of(origin, stream)
         trees = GRAMMAR.parse([str(origin.individual[0]), _some_of(origin, stream), second])
-        yield tuple(_shaken(tree, settings.constant_step, stream) for tree in trees)
+        control, *pathways = (_shaken(tree, settings.constant_step, stream) for tree in trees)
+        # The coarser retina goes first, so that blending mixes like with like.
+        yield control, *sorted(pathways, key=_coarseness, reverse=True)
+
+
+def _coarseness(tree: PrimitiveTree) -> float:
+    return sum(node.value for node in tree if node.ret in ("Sigma", "Radius"))
 
 
 def _some_of(origin: Origin, stream: random.Random) -> str:

@@ -9,6 +9,7 @@ from pymae.engine.context import Console
 from pymae.engine.network import Network
 from pymae.errors import Source
 from pymae.evolution.grammar import Individual
+from pymae.evolution.runs import digest
 from pymae.evolution.search.design import Design, Frame
 from pymae.evolution.search.replay import Recording, Replay, record
 from pymae.evolution.search.trials import Trial
@@ -21,14 +22,14 @@ from pymae.vergence.points import Points
 from pymae.vergence.rig import Rig
 from pymae.vergence.scene import Scene
 
-UNFIT = -100.0
+WORST_COST = 100.0
 _LEAST_ERROR, _WORST_ERROR = (
     0.01,
     32.0,
 )  # Pixels. An unstable point counts as the worst; a study leaves it out.
 _HEAT_ENDS = (24, 72)  # After so many targets, a hopeless design is given up.
 _HOPELESS = 1.2  # Times the origin's cost on the same targets.
-_PRICE_OF_A_PART, _PRICE_OF_ALL_SYNAPSES = 0.005, 0.3
+_PRICE_OF_A_PART, _PRICE_OF_ALL_SYNAPSES = 0.005, 0.2
 _AGREEMENT = 0.01  # Pixels.
 
 
@@ -88,15 +89,10 @@ class Judge:
         replay.train(trial.clicks, recording)
         return replay
 
-    def final(self, entry: tuple[Individual, Trial]) -> float:
-        """The mean cost when the real scripts run."""
-        individual, trial = entry
-        return float(np.hstack(list(self.costs(Design(self.frame, individual), trial, None))).mean())
-
 
 @dataclass(frozen=True)
-class Fitness:
-    """Minus a design's cost as a share of the origin's, which `par` sums up to the end of each heat."""
+class Course:
+    """A trial, ready to be run. `par` is the origin's whole cost up to the end of each heat."""
 
     judge: Judge
     trial: Trial
@@ -104,21 +100,32 @@ class Fitness:
     par: Sequence[float]
 
     @classmethod
-    def beside(cls, origin: Design, judge: Judge, trial: Trial) -> "Fitness":
+    def prepared(cls, judge: Judge, origin: Design, trial: Trial) -> "Course":
         recording = judge.recording(origin, trial)
         sums = [costs.sum() for costs in judge.costs(origin, trial, recording)]
         return cls(judge, trial, recording, np.cumsum(sums).tolist())
 
-    def __call__(self, individual: Individual) -> float:
+    def cost(self, individual: Individual) -> float:
+        """As a share of the origin's."""
         design = Design(self.judge.frame, individual)
         if not self.judge.admits(design):
-            return UNFIT
+            return WORST_COST
         total = 0.0
         for costs, par in zip(self.judge.costs(design, self.trial, self.recording), self.par, strict=True):
             total += costs.sum()
             if total > _HOPELESS * par:
                 break
-        return max(UNFIT + 1, -total / par)
+        return min(WORST_COST, total / par)
+
+
+@dataclass(frozen=True)
+class Fitness:
+    """Each individual runs one of the courses, so that a population cannot fit the noise of any one."""
+
+    courses: Sequence[Course]
+
+    def __call__(self, individual: Individual) -> float:
+        return -self.courses[int(digest(individual), 16) % len(self.courses)].cost(individual)
 
 
 def _heats(targets: Points) -> list[Points]:

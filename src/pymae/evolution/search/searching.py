@@ -1,6 +1,8 @@
 """A whole search: evolve, hold finals among the fittest, and write the winner."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -8,18 +10,18 @@ import numpy as np
 from pymae.engine.archive import is_archive
 from pymae.engine.context import Console
 from pymae.errors import PymaeError
-from pymae.evolution.breeding import ranked
+from pymae.evolution.breeding import blended, ranked
 from pymae.evolution.checkpoints import resume
 from pymae.evolution.grammar import Individual
 from pymae.evolution.runs import Job, Run
 from pymae.evolution.scheduling import evolve
 from pymae.evolution.search.design import Design
 from pymae.evolution.search.founders import candidates
-from pymae.evolution.search.judge import UNFIT, Fitness, Judge
+from pymae.evolution.search.judge import Course, Fitness, Judge
 from pymae.evolution.search.origin import Origin
 from pymae.evolution.search.report import Entrant
 from pymae.evolution.search.space import GRAMMAR
-from pymae.evolution.search.trials import Trials
+from pymae.evolution.search.trials import Trial, Trials
 from pymae.evolution.settings import Settings
 from pymae.evolution.workers import Workers
 from pymae.files import PathLike, replacing
@@ -29,21 +31,21 @@ from pymae.vergence.scene import Scene
 
 _SETTINGS = Settings(
     tournament=4,
-    elites=1,
     first_depths=(1, 4),
     max_depth=12,
     max_nodes=80,
-    crossover=0.25,
-    mutation=0.15,
-    constant_mutation=0.6,
+    crossover=0.15,
+    mutation=0.1,
+    constant_mutation=0,
     reproduction=0,
+    blending=0.75,
     inner_node=0.8,
     constant_rule="walk",
-    constant_step=0.07,
+    constant_step=0.08,
 )
 # Nothing that is found is larger, unless the origin is. Architecture 8 has these synapses, and 10 parts.
 _MOST_SYNAPSES, _MOST_PARTS = 655_360, 16
-_FINALISTS = 6
+_BLENDS = 6
 _TASK = "Generations scored"
 
 
@@ -98,17 +100,17 @@ class Search:
             "stereo pair or truth": self._trials.digest(),
         }
         checkpoint = Path(self._output).with_suffix(".search.json")
-        job = Job(GRAMMAR, lambda _: UNFIT, settings, checkpoint, about, self._founders(settings), 0)
-        # The true fitness takes seconds to prepare, and a refused or finished run needs none.
+        job = Job(GRAMMAR, Fitness(()), settings, checkpoint, about, self._founders(settings), 0)
+        # Courses take seconds to prepare, and a refused or finished run needs none.
         if not (saved := resume(job)).is_finished:
             console.progress(_TASK, saved.generation + 1, generations + 1)
-            job = replace(job, fitness=Fitness.beside(self._first, self._judge, self._trials.scoring))
+            job = replace(job, fitness=Fitness(self._courses(self._trials.scoring, workers)))
 
         def show(_: Job, run: Run) -> None:
-            synapses = Design(self._origin.frame, run.best).synapses
+            last = run.history[-1]
             console.write(
                 f"Generation {run.generation} of {generations}: "
-                f"the best has {-run.best_fitness:.0%} of ARCH's cost, and {synapses:,} synapses"
+                f"the best has {-last.best:.0%} of ARCH's cost, and the median {-last.median:.0%}"
             )
             console.progress(_TASK, run.generation + 1, generations + 1)
 
@@ -124,16 +126,18 @@ class Search:
         return list(founders.values())
 
     def _choose(self, run: Run, workers: Workers) -> Individual:
-        """The fittest may only have been lucky, so they and the origin meet on new points and seeds."""
-        members = [*run.population, *(GRAMMAR.parse(generation.champion) for generation in run.history)]
-        fitnesses = [*run.fitnesses, *(generation.best for generation in run.history)]
-        finalists = {self._first.nadl(): self._origin.individual}
-        for place in ranked(members, fitnesses):
-            if len(finalists) <= _FINALISTS and fitnesses[place] > UNFIT:
-                finalists.setdefault(Design(self._origin.frame, members[place]).nadl(), members[place])
-        entries = [(member, trial) for member in finalists.values() for trial in self._trials.finals]
-        costs = np.reshape(workers.map(self._judge.final, entries), (len(finalists), -1)).mean(axis=1)
-        return list(finalists.values())[costs.argmin()]
+        """The fittest may only have been lucky, so blends of them meet the origin on new points."""
+        fittest = [run.population[place] for place in ranked(run.population, run.fitnesses)]
+        blends = [blended(member, fittest[: len(fittest) // 2]) for member in fittest[:_BLENDS]]
+        entered = {Design(self._origin.frame, member).nadl(): member for member in (*blends, run.best)}
+        finalists = [member for text, member in entered.items() if text != self._first.nadl()]
+        entries = list(product(finalists, self._courses(self._trials.finals, workers)))
+        costs = workers.map(lambda entry: entry[1].cost(entry[0]), entries)
+        means = np.reshape(costs, (len(finalists), len(self._trials.finals))).mean(axis=1)
+        return [self._origin.individual, *finalists][np.argmin([1, *means])]
+
+    def _courses(self, trials: list[Trial], workers: Workers) -> list[Course]:
+        return workers.map(partial(Course.prepared, self._judge, self._first), trials)
 
     def _write(self, winner: Individual, settings: Settings) -> None:
         name = Path(self._entrant.architecture).stem

@@ -35,7 +35,7 @@ SCALES = {
     "Sigma": Scale(1, 16, 1),
     "Radius": Scale(24, 512),
     "Aspect": Scale(0.1, 1.5, 2),
-    "Shift": Scale(-8, 8),
+    "Shift": Scale(-5, 5),
     "Synapses": Scale(4, 128),
     "Share": Scale(0.15, 1, 2),
     "Spread": Scale(1, 32, 1),

@@ -15,8 +15,7 @@ from pymae.vergence.study import split_points
 REPORT_SEEDS = range(5)
 CLEARANCE = 3  # Pixels kept clear around each point of the report.
 _FEWEST_CLICKS = 16
-_SCORING_POINTS = 192
-_FINAL_TRIALS, _FINAL_POINTS = 5, 48
+_TRIALS, _TARGETS = 4, 192
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Trial:
 
 
 class Trials:
-    """`scoring` gives each individual its fitness, and `finals` choose among the fittest.
+    """`scoring` give individuals their fitness, and `finals` choose among the fittest.
 
     The report is a study with `REPORT_SEEDS`: on the scene's truth, or on `report_clicks`, half of all.
     """
@@ -40,17 +39,17 @@ class Trials:
         self.report_clicks: Points | None = None
         if clicks is not None:
             self._clicks, self.report_clicks = _halves(scene, clicks)
-        seeds = stream(seed, "trials").integers(2**20, 2**30, 1 + _FINAL_TRIALS).tolist()
-        self.scoring = self._trial(seeds[0], _SCORING_POINTS)
-        self.finals = [self._trial(each, _FINAL_POINTS) for each in seeds[1:]]
+        seeds = stream(seed, "trials").integers(2**20, 2**30, 2 * _TRIALS).tolist()
+        trials = list(map(self._trial, seeds))
+        self.scoring, self.finals = trials[:_TRIALS], trials[_TRIALS:]
 
     def digest(self) -> str:
         """Changes with the images, and with the points that give the fitness."""
-        points = _joined([self.scoring.clicks, self.scoring.targets])
+        points = _joined([part for trial in self.scoring for part in (trial.clicks, trial.targets)])
         arrays = self._scene.left, self._scene.right, points.x, points.y, points.disparity
         return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
 
-    def _trial(self, seed: int, targets: int) -> Trial:
+    def _trial(self, seed: int) -> Trial:
         scene = self._scene
         if self._clicks is not None:
             return Trial(seed, *split_points(scene, self._clicks, seed))
@@ -58,7 +57,7 @@ class Trials:
         avoided = _surroundings(reported, scene)
         clicks = draw_points(scene, seed, POINT_COUNT, avoided)
         return Trial(
-            seed, clicks.as_clicked(), draw_points(scene, seed + 1, targets, _joined([avoided, clicks]))
+            seed, clicks.as_clicked(), draw_points(scene, seed + 1, _TARGETS, _joined([avoided, clicks]))
         )
 
 
