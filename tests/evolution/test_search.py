@@ -116,7 +116,7 @@ def test_any_design_is_valid_nadl_and_can_start_another_search():
         Origin(read_graph("arch8"), Path()).frame,
         Breeder(GRAMMAR, Settings(first_depths=(1, 5)), 0),
     )
-    designs = [design for _ in range(80) if (design := Design(frame, breeder.stranger())).is_sensible]
+    designs = [design for _ in range(120) if (design := Design(frame, breeder.stranger())).is_sensible]
     assert len(designs) > 20
     for design in designs:
         graph = graph_of(design.nadl())
@@ -172,8 +172,8 @@ def test_a_replay_gives_the_scripts_errors_for_any_design(project, trials):
     recording = judge.recording(Design(origin.frame, origin.individual), trial)
     assert 0 < recording.same_view.sum() < len(recording.moves) == 72
     breeder = Breeder(GRAMMAR, Settings(first_depths=(1, 4)), 0)
-    designs = [design for _ in range(50) if judge.admits(design := Design(origin.frame, breeder.stranger()))]
-    assert len(designs) > 10
+    designs = [design for _ in range(130) if judge.admits(design := Design(origin.frame, breeder.stranger()))]
+    assert len(designs) > 5
     for design in designs:
         replayed, real = (np.hstack(list(judge.costs(design, trial, each))) for each in (recording, None))
         np.testing.assert_allclose(replayed, real)
@@ -184,8 +184,9 @@ def test_a_script_that_cannot_be_replayed_is_run(project, trials):
     origin = Origin(graph_of(SMALL + 'const RECALL_SCRIPT = "mine.cdl";'), Path())
     course = Course.prepared(judge_of(origin), Design(origin.frame, origin.individual), trials.scoring[0])
     assert course.recording is None
-    assert course.cost(origin.individual) == 1
-    assert course.cost(GRAMMAR.parse([str(origin.individual[0]), "nothing", "nothing"])) == WORST_COST
+    control, pathway, _ = origin.individual
+    assert course.cost((control, pathway, pathway)) == pytest.approx(1, abs=0.02)
+    assert course.cost(origin.individual) == WORST_COST
 
 
 def test_a_search_writes_a_better_file_that_runs_from_any_folder(project, monkeypatch):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pymae.cli.options import Setup, computes, takes_architecture, takes_workers, writable_file
+from pymae.cli.options import Setup, computes_on_cpu, takes_architecture, takes_workers, writable_file
 from pymae.cli.vergence import takes_scene
 
 if TYPE_CHECKING:
@@ -31,12 +31,12 @@ if TYPE_CHECKING:
 @click.option(
     "--generations",
     type=click.IntRange(0),
-    default=30,
+    default=24,
     metavar="N",
-    help="Generations to breed; raise it to go on with a finished search.  [default: 30]",
+    help="Generations to breed; raise it to go on with a finished search.  [default: 24]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-@computes
+@computes_on_cpu
 @takes_architecture
 @takes_scene
 @takes_workers

@@ -42,7 +42,7 @@ def read_run(path: PathLike) -> Run:
     if not isinstance(contents, dict) or contents.get("kind") != _KIND:
         raise PymaeError(f"{path}: this is no checkpoint of an evolution")
     if contents.get("format") != _FORMAT:
-        raise PymaeError(f"{path}: it has format {contents.get('format')}, and this pymae reads {_FORMAT}")
+        raise PymaeError(f"{path}: it has format {contents.get('format')!r}, and this pymae reads {_FORMAT}")
     try:
         return _as_run(contents)
     except (PymaeError, LookupError, TypeError, ValueError, AttributeError) as error:

@@ -40,6 +40,7 @@ class Design:
         self._filters: list[str] = []
         self._wires: Counter[tuple[str, str]] = Counter()
         self._has_blank_layer = False
+        self._has_both_pathways = ("nothing",) not in pathways
         for pathway in pathways:
             if pathway != ("nothing",):
                 for connection in _connections(pathway[2], 1):
@@ -60,8 +61,12 @@ class Design:
 
     @property
     def is_sensible(self) -> bool:
-        """It sees with both eyes, and subtracts no layer from itself."""
-        return set(_EYES) <= {layer for _, layer in self._names} and not self._has_blank_layer
+        """It sees with both eyes and both pathways, and subtracts no layer from itself.
+
+        One pathway is sooner tuned than two, so if it were allowed it would take over, and end worse.
+        """
+        has_both_eyes = set(_EYES) <= {layer for _, layer in self._names}
+        return has_both_eyes and self._has_both_pathways and not self._has_blank_layer
 
     def nadl(self) -> str:
         frame = self._frame

@@ -1,7 +1,6 @@
-"""Generation 0 of a search: the origin, its relatives and some strangers.
+"""Generation 0 of a search: the origin's relatives, and some strangers.
 
-A random tree is nearly always useless, and breeding alone seldom finds a second pathway that helps. So most
-founders reuse the origin's own parts, often twice over, with other numbers.
+A random tree is nearly always useless, so most founders reuse the origin's own parts with other numbers.
 """
 
 import random
@@ -15,8 +14,8 @@ from pymae.evolution.search.origin import Origin, pathway
 from pymae.evolution.search.space import GRAMMAR
 from pymae.evolution.settings import CONSTANT_RULES, Settings
 
-_STRANGERS, _ONE_PATHWAY = 0.25, 0.25  # Shares of the candidates, and of the relatives.
-_RETINA_STEP = 0.2
+_STRANGERS = 0.25  # Their share of the candidates.
+_RETINA_STEP = 0.25
 _RETINA_GENES = ("RetinaSide", "Sigma", "Radius", "Aspect")
 
 
@@ -26,8 +25,7 @@ def candidates(origin: Origin, settings: Settings) -> Iterator[Individual]:
         if stream.random() < _STRANGERS:
             yield breeder.stranger()
             continue
-        second = "nothing" if stream.random() < _ONE_PATHWAY else _some_of(origin, stream)
-        trees = GRAMMAR.parse([str(origin.individual[0]), _some_of(origin, stream), second])
+        trees = GRAMMAR.parse([str(origin.individual[0]), _some_of(origin, stream), _some_of(origin, stream)])
         control, *pathways = (_shaken(tree, settings.constant_step, stream) for tree in trees)
         # The coarser retina goes first, so that blending mixes like with like.
         yield control, *sorted(pathways, key=_coarseness, reverse=True)

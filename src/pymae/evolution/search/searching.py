@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,7 @@ from pymae.vergence.points import Points
 from pymae.vergence.scene import Scene
 
 _SETTINGS = Settings(
-    tournament=4,
+    tournament=5,
     first_depths=(1, 4),
     max_depth=12,
     max_nodes=80,
@@ -117,8 +117,9 @@ class Search:
         return evolve(job, workers, show)
 
     def _founders(self, settings: Settings) -> list[Individual]:
-        """The origin, and candidates that are worth scoring."""
-        founders, offered = {self._first.nadl(): self._origin.individual}, candidates(self._origin, settings)
+        """The first candidates that are worth scoring."""
+        founders: dict[str, Individual] = {}
+        offered = chain([self._origin.individual], candidates(self._origin, settings))
         while len(founders) < settings.population:
             new = next(offered)
             if self._judge.admits(design := Design(self._origin.frame, new)):

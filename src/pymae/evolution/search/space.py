@@ -69,7 +69,7 @@ GRAMMAR = Grammar(
         **dict.fromkeys(NEURONS, "Neurons"),
         **dict.fromkeys(("right", "left", "right_minus_left", "left_minus_right"), "Layer"),
         "anywhere": "Placement",
-        "nothing": "Pathway",
+        "nothing": "Pathway",  # For an origin that has only one.
     },
     constants=tuple(SCALES),
 )
