@@ -260,3 +260,9 @@ def test_a_hopeless_command_is_refused_before_the_work(project, arguments, statu
     assert (result.exit_code, message in result.stderr) == (status, True)
     assert Path("small.nadl").read_text() == SMALL
     assert not list(Path().glob("*.json"))
+
+
+def test_the_bundled_result_has_30_percent_less_error_than_arch8():
+    (studied,) = json.loads(pymae("vergence", "study", "evolved", "--seeds", 5, "--json").stdout)
+    assert studied["unknown"]["unstable"] == 0
+    assert studied["unknown"]["absolute_error"] < 0.7 * 3.09
