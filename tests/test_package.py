@@ -13,16 +13,22 @@ ORDER = [
 ]
 
 
+def imported_names(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
 def test_imports_flow_one_way():
     for path in (ROOT / "src" / "pymae").rglob("*.py"):
         part = path.relative_to(ROOT / "src" / "pymae").parts[0].removesuffix(".py")
         if part.startswith("__") or part == "template":
             continue
-        modules = [
-            node.module for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)
-        ]
-        imported = {module.split(".")[1] for module in modules if module and module.startswith("pymae.")}
-        assert imported <= set(ORDER[: ORDER.index(part) + 1]), path
+        imported = {name.split(".")[1] for name in imported_names(path) if name.startswith("pymae.")}
+        assert not imported & set(ORDER[ORDER.index(part) + 1 :]), path
 
 
 def test_the_wheel_runs_outside_the_checkout_with_no_display_and_nowhere_to_cache(tmp_path):
