@@ -1,3 +1,5 @@
+import os
+
 import cv2
 import numpy as np
 import pytest
@@ -17,6 +19,20 @@ def test_an_interrupted_write_leaves_the_old_file_whole(tmp_path):
         draft.write_text("half of the new")
         raise KeyboardInterrupt
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    (tmp_path / "model").touch(0o600)
+    with replacing(tmp_path / "model") as draft:
+        draft.write_text("new")
+    assert (tmp_path / "model").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(PymaeError, match="this is a device or a pipe"), replacing(tmp_path / "pipe") as draft:
+        draft.write_text("new")
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_a_picture_survives_an_accented_name_in_rgb_order(tmp_path):

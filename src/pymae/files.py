@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,6 +52,11 @@ def from_portable(stored: str, folder: Path) -> str:
     return str(BUNDLED / stored.removeprefix(_BUNDLED_MARK) if is_bundled else folder / stored)
 
 
+def make_folder(path: PathLike) -> None:
+    with naming_failures(path, "create"):
+        Path(path).mkdir(parents=True, exist_ok=True)
+
+
 def unused_name(name: str) -> str:
     """`name`, numbered if need be, so that a file that the user did not ask for overwrites nothing."""
     path = Path(name)
@@ -60,14 +66,18 @@ def unused_name(name: str) -> str:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a draft to write, which takes the place of `path` only once it is whole."""
+    """Yield a draft to write, which takes the place and the permissions of `path` only once it is whole."""
     target = Path(path).resolve()
     draft = target.with_name(f".{uuid.uuid4().hex[:12]}{target.suffix}")
     with naming_failures(path, "write"):
+        if target.is_char_device() or target.is_fifo():
+            raise PymaeError(f"{path}: this is a device or a pipe; name a file to write")
         try:
             yield draft
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
+            if target.is_file():
+                shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
