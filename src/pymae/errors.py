@@ -1,7 +1,9 @@
 """What pymae tells its user when something is wrong: errors and notices, held as data."""
 
 import difflib
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -66,6 +68,15 @@ class SourceError(PymaeError):
 
 class Notice(UserWarning):
     """Something that the user should know, though the work goes on."""
+
+
+@contextmanager
+def showing_notices(show: Callable[[object], None]) -> Iterator[None]:
+    """Hand each warning's message to `show`, without Python's file name and line."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", Notice)
+        warnings.showwarning = lambda message, *_: show(message)  # type: ignore[assignment]
+        yield
 
 
 def error_at(span: Span, message: str) -> SourceError:

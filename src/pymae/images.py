@@ -1,13 +1,22 @@
 """Image files as arrays: top row first, (height, width) or (height, width, 3) in RGB order."""
 
 import re
+import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pymae.errors import PymaeError
 from pymae.files import PathLike, naming_failures, replacing
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+IMAGE_SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".avif", ".bmp", ".tif", ".tiff"),
+    *(".pbm", ".pgm", ".ppm", ".pnm"),
+)
 _LARGE_JPEG = 200_000  # bytes
 _WITH_ALPHA = b"\x89PNG", b"GIF8", b"RIFF"
 _EXIF = re.compile(b"eXIf|EXIF")  # as PNG and WebP name its chunk
@@ -75,3 +84,9 @@ def write_image(path: PathLike, image: np.ndarray) -> None:
         raise PymaeError(f"{path}: cannot write this image as '{Path(path).suffix}'; try .png")
     with replacing(path) as draft:
         draft.write_bytes(data.tobytes())
+
+
+def write_figure(path: PathLike, figure: "Figure") -> None:
+    with replacing(path) as draft, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # Users' labels may be in any script.
+        figure.savefig(draft)

@@ -16,7 +16,7 @@ from pymae.files import PathLike
 from pymae.graph.build import build_graph
 from pymae.graph.limits import bytes_per_example, bytes_to_build
 from pymae.graph.model import Graph
-from pymae.language.sources import find_architecture, read_source
+from pymae.language.sources import find_architecture, is_script, read_source
 from pymae.registry.catalogue import Registry
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ def read_graph(
         return load(path, constants=constants, plugins=plugins).graph
     if path.suffix.lower() == ".pymae":
         raise PymaeError(f"{path}: this is not a saved network, or it is damaged")
-    if path.suffix.lower() in (".cdl", ".cml"):
+    if is_script(path):
         raise PymaeError(f"{path}: this is a script; name its architecture first")
     return build_graph(read_source(path), registry_with(plugins), constants)
 

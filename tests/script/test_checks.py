@@ -51,8 +51,9 @@ def test_draw_and_key_need_their_hooks(net):
     assert "@pymae.key" in key
 
 
-def test_problems_in_a_mae_script_are_notes(net):
-    found = check_script(Source("old.cml", "a = 1; train b; c(0);"), net.graph)
+@pytest.mark.parametrize("name", ["old.cml", "OLD.CML"])
+def test_problems_in_a_mae_script_are_notes(net, name):
+    found = check_script(Source(name, "a = 1; train b; c(0);"), net.graph)
     assert [note.severity for note in found] == ["note"] * 3
 
 

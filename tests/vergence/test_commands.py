@@ -85,6 +85,13 @@ def test_bad_input_gets_a_short_error(command, world, scene, tmp_path, arguments
     assert message in result.stderr
 
 
+@pytest.mark.parametrize("arguments", ["train arch1 -o left.png", "study arch1 --plot left.png"])
+def test_an_output_may_not_replace_an_image_of_the_pair(command, world, scene, tmp_path, arguments):
+    result = command("vergence", *arguments.split(), *PAIR, "--truth", "truth-right.pfm")
+    assert "left.png: this is one of the inputs" in result.stderr
+    assert np.array_equal(read_image(tmp_path / "left.png"), scene.left)
+
+
 def test_locate_refuses_an_untrained_network(command, world, tmp_path):
     (tmp_path / "points.csv").write_text("100,100\n")
     result = command("vergence", "locate", "arch8", "left.png", "right.png", "--points", "points.csv")

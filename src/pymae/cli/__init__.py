@@ -1,13 +1,12 @@
 """The `pymae` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
 import click
 
 from pymae.cli import checking, drive, new, recognition, running, search, vergence
-from pymae.errors import Notice, PymaeError, did_you_mean
+from pymae.errors import PymaeError, did_you_mean, showing_notices
 
 
 class _Commands(click.Group):
@@ -21,9 +20,7 @@ class _Commands(click.Group):
         return running.open_architecture.name, running.open_architecture, args
 
     def invoke(self, context: click.Context) -> Any:
-        with warnings.catch_warnings():
-            warnings.simplefilter("default", Notice)
-            warnings.showwarning = lambda message, *_: click.echo(f"note: {message}", err=True)  # type: ignore[assignment]
+        with showing_notices(lambda notice: click.echo(f"note: {notice}", err=True)):
             try:
                 return super().invoke(context)
             except PymaeError as error:

@@ -1,17 +1,15 @@
 """`pymae check`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from pymae.cli.options import Setup, takes_architecture
 from pymae.errors import PymaeError, Source, SourceError
+from pymae.language.sources import find_architecture, is_script, read_source
 
 if TYPE_CHECKING:
     from pymae.graph.model import Graph
-
-_SCRIPT_SUFFIXES = (".cdl", ".cml")
 
 
 @click.command()
@@ -29,7 +27,7 @@ def check(context: click.Context, files: tuple[str, ...], syntax_only: bool, set
         try:
             if syntax_only:
                 _parse(file)
-            elif _is_script(file):
+            elif is_script(file):
                 _check_script(file, graph)
             else:
                 graph = None
@@ -40,16 +38,11 @@ def check(context: click.Context, files: tuple[str, ...], syntax_only: bool, set
     context.exit(has_failed)
 
 
-def _is_script(file: str) -> bool:
-    return Path(file).suffix.lower() in _SCRIPT_SUFFIXES
-
-
 def _parse(file: str) -> None:
     from pymae.language.cdl import parse_cdl
     from pymae.language.nadl import parse_nadl
-    from pymae.language.sources import find_architecture, read_source
 
-    if _is_script(file):
+    if is_script(file):
         parse_cdl(read_source(file))
     else:
         parse_nadl(read_source(find_architecture(file)))

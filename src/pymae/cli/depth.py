@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pymae.cli.options import Command, Setup, computes, refuse_overwriting, takes_architecture, writable_file
+from pymae.cli.options import Command, Setup, computes, file_ending_in, refuse_overwriting, takes_architecture
 from pymae.cli.running import window_size
 from pymae.errors import PymaeError
 from pymae.files import naming_failures
@@ -62,11 +62,7 @@ def _takes_cameras(command: Command) -> Command:
 
 
 def _output(*suffixes: str) -> Callable[[Command], Command]:
-    def checked(context: click.Context, option: click.Parameter, path: str) -> str | None:
-        if Path(path).suffix.lower() not in suffixes:
-            raise click.BadParameter(f"the file must end in {', '.join(suffixes)}")
-        return writable_file(context, option, path)
-
+    checked = file_ending_in(*suffixes)
     explanation = f"The file to write: {', '.join(suffixes)}."
     return click.option("-o", "--output", metavar="FILE", required=True, callback=checked, help=explanation)
 
@@ -217,7 +213,7 @@ def calibrate(left: str, right: str, corners: tuple[int, int], square: float, ou
 
 
 def _pictures_in(folder: str) -> list[Path]:
-    from pymae.library.datasets import IMAGE_SUFFIXES
+    from pymae.images import IMAGE_SUFFIXES
 
     with naming_failures(folder):
         paths = [path for path in Path(folder).iterdir() if not path.name.startswith(".")]

@@ -105,6 +105,20 @@ def writable_file(_context: click.Context, _option: click.Parameter, path: str |
     return path
 
 
+def file_ending_in(*suffixes: str) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
+    """As `writable_file`, for an output whose name chooses its format."""
+
+    def checked(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+        if path is not None and Path(path).suffix.lower() not in suffixes:
+            raise click.BadParameter(f"the file must end in {', '.join(suffixes)}")
+        return writable_file(context, option, path)
+
+    return checked
+
+
+figure_file = file_ending_in(".png", ".jpg", ".svg", ".pdf")
+
+
 def refuse_overwriting(output: str | None, *inputs: str | None) -> None:
     if output and any(Path(output).resolve() == Path(name).resolve() for name in inputs if name):
         raise PymaeError(f"{output}: this is one of the inputs; name another file to write")

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pymae.cli.options import Setup, computes, refuse_overwriting, takes_architecture, writable_file
+from pymae.cli.options import (
+    Setup,
+    computes,
+    figure_file,
+    refuse_overwriting,
+    takes_architecture,
+    writable_file,
+)
 from pymae.errors import PymaeError
 
 if TYPE_CHECKING:
@@ -59,7 +66,7 @@ def fit(
     refuse_overwriting(output, data, labels, arch)
 
     from pymae.cli.terminal import terminal
-    from pymae.library.datasets import IMAGE_SUFFIXES
+    from pymae.images import IMAGE_SUFFIXES
     from pymae.recognition.classifier import Classifier
     from pymae.recognition.examples import Layout, read_examples
 
@@ -142,7 +149,7 @@ def predict(model: str, data: str, folder: Path | None, ignore: tuple[str, ...],
 @click.argument("model")
 @click.argument("data")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures and the confusion matrix as JSON.")
-@click.option("--confusion", metavar="FILE.png", callback=writable_file, help="Draw the confusion matrix.")
+@click.option("--confusion", metavar="FILE.png", callback=figure_file, help="Draw the confusion matrix.")
 @_labels
 @_label_column
 @_ignore

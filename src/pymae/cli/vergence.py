@@ -9,9 +9,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pymae.cli import depth
-from pymae.cli.options import Command, Setup, computes, takes_architecture, writable_file
+from pymae.cli.options import (
+    Command,
+    Setup,
+    computes,
+    figure_file,
+    refuse_overwriting,
+    takes_architecture,
+    writable_file,
+)
 from pymae.errors import PymaeError
-from pymae.files import naming_failures, unused_name
+from pymae.files import make_folder, unused_name
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -61,6 +69,7 @@ def takes_scene(command: Command) -> Command:
             raise click.UsageError("your own pair takes --left, --right, and either --truth or --clicks")
         if (truth and not left) or (truth_scale and not truth):
             raise click.UsageError("--truth goes with --left and --right, and --truth-scale with --truth")
+        refuse_overwriting(rest.get("output") or rest.get("plot"), left, right, truth, clicks)
         scene = read_scene(left, right, truth, truth_scale or 1) if left and right else load_scene(pose or 0)
         return command(scene=scene, clicks=read_clicks(clicks, scene) if clicks else None, **rest)
 
@@ -75,7 +84,7 @@ def takes_scene(command: Command) -> Command:
 @click.option(
     "--plot",
     metavar="FILE",
-    callback=writable_file,
+    callback=figure_file,
     help="Where to draw Figure 10.  [default: a new figure10.png]",
 )
 @click.option("--shuffle", is_flag=True, help="A control: shuffle the stored outputs before testing.")
@@ -102,10 +111,6 @@ def study(
     from pymae.vergence.fixation import Score
     from pymae.vergence.study import run_study
 
-    if plot and Path(plot).suffix.lower() not in report.PLOT_FORMATS:
-        raise click.BadParameter(
-            f"the file must end in {', '.join(report.PLOT_FORMATS)}", param_hint="--plot"
-        )
     for architecture in architectures:  # A mistake in the last file should not wait for the others' runs.
         read_graph(architecture, setup.constants, setup.plugins)
     with terminal(prints_results=True) as console:
@@ -149,8 +154,7 @@ def world(folder: str, pose: int | None) -> None:
 
     scene = load_scene(pose or 0)
     assert scene.truth is not None
-    with naming_failures(folder, "create"):
-        Path(folder).mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     for name, image in (
         ("left.png", scene.left),
         ("right.png", scene.right),

@@ -18,7 +18,7 @@ from pymae.driving.tracks import DEFAULT_TRACK, load_track
 from pymae.engine.context import Console
 from pymae.errors import PymaeError
 from pymae.evolution import Individual, Job, Run, Settings, Workers, evolve_all
-from pymae.files import naming_failures
+from pymae.files import make_folder
 
 _MOST_REMEMBERED = 100_000
 
@@ -129,8 +129,7 @@ def _checkpoint(folder: Path, number: int) -> Path:
 def _claim(folder: Path) -> None:
     if any(folder.glob("driver*.json")) and not any(folder.glob("run-*.json")):
         raise PymaeError(f"{folder}: it holds a driver but no run to resume; name another folder")
-    with naming_failures(folder, "create"):
-        folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
 
 
 def _save_drivers(runs: Mapping[int, Run], race: Race, folder: Path) -> None:

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from pymae.driving.study import LETTERS
 from pymae.driving.tracks import Track
 from pymae.evolution import Run
-from pymae.files import PathLike, replacing
+from pymae.files import PathLike
+from pymae.images import write_figure
 
 Experiments = Mapping[str, Sequence[Run]]
 
@@ -18,8 +19,7 @@ _COLOURS = {"colour": "tab:red", "depth": "tab:blue", "flow": "tab:green", "all"
 
 def draw_path(axes: Axes, track: Track, points: Sequence[tuple[float, float]]) -> None:
     """The track from above, an arrow at its start, and a path that ends in a cross."""
-    outline = np.vstack([track.edge(track.width / 2), track.edge(-track.width / 2)[::-1]])
-    axes.fill(*outline.T, color="0.8", linewidth=0)
+    axes.fill(*track.outline().T, color="0.8", linewidth=0)
     axes.plot(*np.transpose(points), color="tab:green", linewidth=1)
     axes.plot(*points[-1], "x", color="darkgreen", markersize=9, markeredgewidth=2)
     reach = np.ptp(track.centre, axis=0).max() / 10
@@ -32,7 +32,7 @@ def plot_path(track: Track, points: Sequence[tuple[float, float]], path: PathLik
     axes = figure.subplots()
     draw_path(axes, track, points)
     axes.set_title("The path of the best driver")
-    _save(figure, path)
+    write_figure(path, figure)
 
 
 def plot_runs(experiments: Experiments, path: PathLike) -> None:
@@ -43,7 +43,7 @@ def plot_runs(experiments: Experiments, path: PathLike) -> None:
         axes.set(title=f"{LETTERS[inputs]}: {inputs}", xlabel="generation")
         axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     panels[0].set_ylabel("best fitness of each run")
-    _save(figure, path)
+    write_figure(path, figure)
 
 
 def plot_means(experiments: Experiments, path: PathLike) -> None:
@@ -53,13 +53,8 @@ def plot_means(experiments: Experiments, path: PathLike) -> None:
         axes.plot(_best(runs).mean(axis=0), color=_COLOURS[inputs], label=f"{LETTERS[inputs]}: {inputs}")
     axes.set(xlabel="generation", ylabel="best fitness, mean of the runs")
     axes.legend()
-    _save(figure, path)
+    write_figure(path, figure)
 
 
 def _best(runs: Sequence[Run]) -> np.ndarray:
     return np.array([[generation.best for generation in run.history] for run in runs])
-
-
-def _save(figure: Figure, path: PathLike) -> None:
-    with replacing(path) as draft:
-        figure.savefig(draft, dpi=100)

@@ -68,6 +68,10 @@ class Track:
         """The line that runs `offset` metres to the left of the centre."""
         return self.centre + self.tangents[:, ::-1] * (-1, 1) * offset
 
+    def outline(self) -> np.ndarray:
+        """The road as one polygon: out along its left edge, and back along its right."""
+        return np.vstack([self.edge(self.width / 2), self.edge(-self.width / 2)[::-1]])
+
     def mirrored(self) -> "Track":
         return replace(self, name=f"{self.name}, mirrored", centre=self.centre * (1, -1), source=None)
 

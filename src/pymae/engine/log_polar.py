@@ -3,7 +3,7 @@
 import numpy as np
 
 from pymae.errors import PymaeError
-from pymae.graph.predefined import CONSTANTS
+from pymae.graph.predefined import CONSTANTS, is_log_factor
 
 
 def log_polar_offsets(
@@ -24,7 +24,7 @@ def _eccentricity_law(fraction: np.ndarray, log_factor: float) -> np.ndarray:
     if log_factor == CONSTANTS["SERENO_MODEL"]:
         at_fovea = _degrees_at_cortex(np.zeros(1))
         return (_degrees_at_cortex(63.951256 * fraction) - at_fovea) / (30 - at_fovea)
-    if log_factor <= 0 or log_factor == 1:
+    if not is_log_factor(log_factor):
         raise PymaeError(f"the log factor must be positive and not 1, or SERENO_MODEL; it is {log_factor:g}")
     return (log_factor**fraction - 1) / (log_factor - 1)
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pymae.engine.memory_tables import Array, Tables, checked_array
 from pymae.errors import PymaeError
-from pymae.graph.limits import refuse_past_memory
+from pymae.graph.limits import MOST_SYNAPSES, refuse_past_memory
 from pymae.kernels.devices import get_device
 from pymae.kernels.patterns import Patterns, Words, bits_of, pattern_shape, word_count, words_of
 from pymae.kernels.search import look_up, nearest_by_label, nearest_rows
@@ -19,10 +19,9 @@ from pymae.kernels.target import LANES
 if TYPE_CHECKING:
     from pymae.kernels.cuda.search import CardTables
 
-MAX_SYNAPSES = 4096
 MAX_ROWS = 2**30
 
-_CHANCE_OF_NEAREST = 0.05
+CHANCE_OF_NEAREST = 0.05
 _RECENT_SEARCHES = 2  # A closed loop that has settled repeats one query, or alternates between two.
 _LARGEST_REMEMBERED = 2**20  # Bytes of a query. Copying a larger one slows every search.
 
@@ -61,8 +60,8 @@ class HammingMemory:
         capacity: int | None = None,
         overwrite: Overwrite = Overwrite.SOMETIMES_NEAREST,
     ) -> None:
-        if not 1 <= synapses <= MAX_SYNAPSES:
-            raise PymaeError(f"a neuron can have 1 to {MAX_SYNAPSES:,} synapses, not {synapses:,}")
+        if not 1 <= synapses <= MOST_SYNAPSES:
+            raise PymaeError(f"a neuron can have 1 to {MOST_SYNAPSES:,} synapses, not {synapses:,}")
         if capacity is not None and not 1 <= capacity <= MAX_ROWS:
             raise PymaeError(f"a memory can have 1 to {MAX_ROWS:,} rows, not {capacity:,}")
         self.neurons, self.synapses, self.dtype = neurons, synapses, np.dtype(dtype)
@@ -293,7 +292,7 @@ class HammingMemory:
         random = np.random.default_rng([self.tie_seed, self._overflows])
         self._overflows += 1
         rows = random.integers(self._limit, size=self.neurons)
-        wants_nearest = random.random(self.neurons) < _CHANCE_OF_NEAREST
+        wants_nearest = random.random(self.neurons) < CHANCE_OF_NEAREST
         if self._overwrite is Overwrite.SOMETIMES_NEAREST and wants_nearest.any() and self.row_count:
             return np.where(wants_nearest, self._search(pattern).rows[0], rows)
         return rows

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from pymae.engine.memory import Match
+from pymae.engine.memory import CHANCE_OF_NEAREST, Match
 from pymae.engine.memory_tables import checked_array
 from pymae.kernels.compiling import kernel
 from pymae.kernels.patterns import unpack
@@ -21,7 +21,7 @@ class PlainMemory:
     `_rows` holds `patterns` (table, row, synapse), and `values` and `examples` (table, row).
     """
 
-    _chance_of_nearest = 0.05
+    _chance_of_nearest = CHANCE_OF_NEAREST
 
     def __init__(
         self, neurons: int, synapses: int, dtype: DTypeLike, *, seed: int, shared: bool, capacity: int | None

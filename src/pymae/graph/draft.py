@@ -8,6 +8,7 @@ from pymae.graph import limits
 from pymae.graph.calls import WrittenCall, format_letters, read_call
 from pymae.graph.includes import nested
 from pymae.graph.model import CellType, FunctionSpec, InputSpec, LayerSpec, NeuronLayerSpec, Pattern, Region
+from pymae.graph.predefined import is_log_factor
 from pymae.graph.problems import AlreadyReportedError, PastLimitError, Problems
 from pymae.graph.values import Values
 from pymae.language import expressions as syntax
@@ -203,7 +204,7 @@ class Draft:
         if shape is None:
             return DraftConnection(statement, *regions, Pattern.RANDOM, synapses)
         numbers = tuple(float(self.values.number(parameter)) for parameter in shape.parameters)
-        if shape.kind.startswith("log_polar") and numbers[1] != -1 and (numbers[1] <= 0 or numbers[1] == 1):
+        if shape.kind.startswith("log_polar") and not is_log_factor(numbers[1]):
             raise error_at(
                 shape.parameters[1].span, "a logfactor must be positive and not 1, or SERENO_MODEL"
             )

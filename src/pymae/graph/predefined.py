@@ -2,6 +2,8 @@
 
 import math
 
+from pymae.registry.definitions import USUAL_ROWS
+
 CONSTANTS: dict[str, int | float] = {
     "pi": math.pi,
     "TRUE": 1,
@@ -40,7 +42,7 @@ CONSTANTS: dict[str, int | float] = {
 }
 
 SETTINGS: dict[str, int | float] = {
-    "NEURON_MEMORY_SIZE": 32,
+    "NEURON_MEMORY_SIZE": USUAL_ROWS,
     "TYPE_MOVING_FRAME": CONSTANTS["MOVING_CENTER"],
     "TYPE_SHOW": CONSTANTS["SHOW_WINDOW"],
     "CALL_UPDATE_FUNCTIONS": 1,
@@ -61,3 +63,7 @@ ENGINE_VARIABLES: dict[str, int | float] = SETTINGS | {
     "N_SYNAPSES": 8,
     "VERGENCE_SCAN_TYPE": 0,
 }
+
+
+def is_log_factor(number: float) -> bool:
+    return number == CONSTANTS["SERENO_MODEL"] or (number > 0 and number != 1)

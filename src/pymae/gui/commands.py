@@ -12,13 +12,14 @@ from pymae.gui.dialogs import Dialogs
 from pymae.gui.session import Session
 from pymae.gui.widgets import Action
 from pymae.gui.worker import Kind
+from pymae.images import IMAGE_SUFFIXES
 from pymae.language.sources import read_source
 from pymae.script.finding import default_script
 from pymae.vergence import Scene, load_scene, read_scene
 
 CONSOLE = "<console>"
 
-_IMAGES = ".png .jpg .jpeg .ppm .pgm .bmp .tif .tiff"
+_IMAGES = " ".join(IMAGE_SUFFIXES)
 
 
 class Commands:

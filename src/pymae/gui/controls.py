@@ -8,7 +8,6 @@ import dearpygui.dearpygui as dpg
 
 from pymae.engine.context import Mouse
 from pymae.gui.operator import EYE_TITLES
-from pymae.registry.decorators import HOOK
 from pymae.registry.definitions import Role
 
 if TYPE_CHECKING:
@@ -85,6 +84,6 @@ class Controls:
                 shortcuts[character]()
             elif character == "z" and not is_typing:
                 window.operator.undo()
-        elif character and not is_typing and window.snapshot.graph.registry.callback(Role.KEY, HOOK):
+        elif character and not is_typing and window.snapshot.graph.hook(Role.KEY):
             typed = character.upper() if dpg.is_key_down(dpg.mvKey_ModShift) else character
             self._worker.submit("Pressing a key", lambda: self._session.network.call_hook(Role.KEY, typed))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import dearpygui.dearpygui as dpg
 
-from pymae.errors import Notice, PymaeError, Source, SourceError
+from pymae.errors import Notice, PymaeError, Source, SourceError, showing_notices
 from pymae.files import unused_name
 from pymae.gui import theme
 from pymae.gui.bars import STATUS_HEIGHT, TOP_HEIGHT, Bars
@@ -199,9 +199,7 @@ class Window:
 
 @contextmanager
 def opened(session: Session) -> Iterator[Window]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("default", Notice)
-        warnings.showwarning = lambda message, *_: session.worker.note(message)  # type: ignore[assignment]
+    with showing_notices(session.worker.note):
         for found in session.network.graph.notices:
             session.worker.note(f"{found.span}: {found.message}")
         window = Window(session)
@@ -258,6 +256,5 @@ def viewport(width: int, height: int) -> Iterator[None]:
 
 def _viewport_size() -> tuple[int, int]:
     """A minimised window has no size."""
-    return max(_SMALLEST[0], dpg.get_viewport_client_width()), max(
-        _SMALLEST[1], dpg.get_viewport_client_height()
-    )
+    width, height = dpg.get_viewport_client_width(), dpg.get_viewport_client_height()
+    return max(_SMALLEST[0], width), max(_SMALLEST[1], height)

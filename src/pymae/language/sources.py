@@ -13,6 +13,10 @@ def read_source(path: PathLike) -> Source:
     return Source(os.fspath(path), read_text(path, MAX_SOURCE_CHARACTERS))
 
 
+def is_script(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in (".cdl", ".cml")
+
+
 def find_source(name: str, beside: Source | None, bundled_folder: str) -> Path:
     """Look beside the naming file (or in the working folder), then among the bundled files."""
     folder = Path(beside.name).parent if beside else Path()

@@ -45,9 +45,8 @@ def threshold(source: Layer, level: float = 128, *, context: Context) -> np.ndar
     """On where the source is above `level`."""
     import cv2
 
-    return cv2.threshold(intensity(source), level, ON, cv2.THRESH_BINARY, result_array(context, np.float32))[
-        1
-    ]
+    result = result_array(context, np.float32)
+    return cv2.threshold(intensity(source), level, ON, cv2.THRESH_BINARY, result)[1]
 
 
 @register.filter(same_size=True)

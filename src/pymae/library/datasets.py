@@ -17,12 +17,8 @@ import numpy as np
 from pymae.errors import Notice, PymaeError
 from pymae.files import PathLike, naming_failures
 from pymae.graph.limits import refuse_past_memory
-from pymae.images import read_image
+from pymae.images import IMAGE_SUFFIXES, read_image
 
-IMAGE_SUFFIXES = (
-    *(".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".avif", ".bmp", ".tif", ".tiff"),
-    *(".pbm", ".pgm", ".ppm", ".pnm"),
-)
 _SYSTEM_FILES = ("__MACOSX", "__pycache__", "@eaDir", "Thumbs.db", "desktop.ini")
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _NPZ_IMAGES, _NPZ_LABELS = ("images", "x", "X"), ("labels", "y")

@@ -43,12 +43,9 @@ def fit_weights(layer_misfits: np.ndarray, truth: np.ndarray, usual: np.ndarray)
     """The likeliest weights, by trying ever smaller steps. Few examples leave them near the usual ones."""
 
     def loss(logs: np.ndarray) -> float:
-        likelihood = log_probabilities(layer_misfits, usual * np.exp(logs))[
-            np.arange(len(truth)), truth
-        ].sum()
-        surprise = (logs.mean() / _DOUBT_OF_LEVEL) ** 2 + np.sum(
-            (logs - logs.mean()) ** 2
-        ) / _DOUBT_OF_SHARES**2
+        by_class = log_probabilities(layer_misfits, usual * np.exp(logs))
+        likelihood, level = by_class[np.arange(len(truth)), truth].sum(), logs.mean()
+        surprise = (level / _DOUBT_OF_LEVEL) ** 2 + np.sum((logs - level) ** 2) / _DOUBT_OF_SHARES**2
         return float(surprise / 2 - likelihood)
 
     moves = np.vstack([np.ones(len(usual)), np.eye(len(usual))])

@@ -12,8 +12,8 @@ from matplotlib.font_manager import FontProperties, findfont
 from PIL import Image, ImageDraw, ImageFont
 
 from pymae.errors import Notice, PymaeError
-from pymae.files import PathLike, naming_failures, replacing
-from pymae.images import read_image, write_image
+from pymae.files import PathLike, make_folder, replacing
+from pymae.images import read_image, write_figure, write_image
 from pymae.recognition.classifier import Classifier, Learnt
 from pymae.recognition.examples import Examples
 from pymae.recognition.prediction import Prediction, Score
@@ -37,8 +37,7 @@ def explain(classifier: Classifier, examples: Examples, prediction: Prediction, 
         sorted(prediction.evidence(sample), key=lambda pair: learnt.labels[pair[0]] != answer)[:_SHOWN]
         for sample, answer in enumerate(answers)
     ]
-    with naming_failures(folder, "write in"):
-        folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     with replacing(folder / "recalled.csv") as draft:
         draft.write_bytes(as_csv(_listed(learnt, examples, answers, evidence)))
     if classifier.is_for_tables:
@@ -73,7 +72,7 @@ def draw_confusion(score: Score, path: PathLike) -> None:
     for row, column in np.argwhere(counts) if size <= _MOST_COUNTED_CLASSES else ():
         colour = "white" if shares[row, column] > 0.4 else "black"
         axes.text(column, row, str(counts[row, column]), color=colour, size=8, ha="center", va="center")
-    _save(figure, Path(path))
+    write_figure(path, figure)
 
 
 def _listed(
@@ -130,11 +129,3 @@ def _font(weight: str) -> ImageFont.FreeTypeFont:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_TITLE else "…" + text[1 - _LONGEST_TITLE :]
-
-
-def _save(figure: Figure, path: Path) -> None:
-    if path.suffix[1:].lower() not in ("png", "jpg", "svg", "pdf"):
-        raise PymaeError(f"{path}: name a picture that ends in .png, .jpg, .svg or .pdf")
-    with replacing(path) as draft, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(draft)

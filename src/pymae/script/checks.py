@@ -60,7 +60,7 @@ class _Checker:
 
     def report(self, span: Span, message: str) -> None:
         """A problem that repeats is reported at its first place."""
-        is_mae_script = span.source.name.endswith(".cml")
+        is_mae_script = span.source.name.lower().endswith(".cml")
         self.found.setdefault(message, Diagnostic(span, message, "note" if is_mae_script else "error"))
 
     def visit(self, node: Node) -> None:

@@ -8,11 +8,10 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from pymae.files import PathLike, replacing
+from pymae.files import PathLike
+from pymae.images import write_figure
 from pymae.vergence.fixation import Score
 from pymae.vergence.study import Study
-
-PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 # Komati and De Souza's average (signed) error and unstable points of 24, for architectures 1 to 8.
 _PAPER = {
@@ -71,7 +70,7 @@ def plot(studies: Sequence[Study], path: PathLike) -> None:
     """The error at each step: on the first unknown point, as in the paper, and over all of them."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(10, 4), layout="constrained")
+    figure = Figure(figsize=(10, 4), dpi=110, layout="constrained")
     one, every = figure.subplots(1, 2)
     for study in studies:
         errors = [np.array(outcome.fixation.path) - outcome.true_disparity for outcome in study.unknown]
@@ -83,5 +82,4 @@ def plot(studies: Sequence[Study], path: PathLike) -> None:
     every.set(title="Mean of all unknown points", xlabel="iteration", ylabel="absolute error (px)")
     every.set_ylim(bottom=0)
     every.legend(every.lines, [study.architecture.replace("$", r"\$") for study in studies])
-    with replacing(path) as draft:
-        figure.savefig(draft, dpi=110)
+    write_figure(path, figure)

@@ -73,9 +73,8 @@ def _sampling(shape: tuple[int, int], radius: float, aspect: float) -> tuple[np.
     distance = np.hypot(down, right).clip(min=1e-9)
     quantile = (1 + distance / distance.max() * math.erf(_SPREAD)) / 2
     reach = radius * np.vectorize(NormalDist().inv_cdf)(quantile) / (math.sqrt(2) * _SPREAD)
-    return np.rint(down * aspect * reach / distance).astype(int), np.rint(right * reach / distance).astype(
-        int
-    )
+    down, right = down * aspect * reach / distance, right * reach / distance
+    return np.rint(down).astype(int), np.rint(right).astype(int)
 
 
 def _sample(image: np.ndarray, steps: tuple[np.ndarray, np.ndarray], eye: Input) -> np.ndarray:

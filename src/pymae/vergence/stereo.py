@@ -8,13 +8,13 @@ import numpy as np
 from pymae.engine.context import Context
 from pymae.engine.layers import Input
 from pymae.errors import PymaeError
+from pymae.library.common import FLOAT
 from pymae.registry import decorators as register
 
 if TYPE_CHECKING:
     from pymae.engine.network import Network
     from pymae.vergence.matching import Matches, PointMatch, Survey
 
-_FLOATS = ("greyscale_float",)
 _HALF_SURE_MISS = 1.0
 _EVEN_TUNING = 0.5  # The bank's cells are evenly spaced within this many pixels, and geometrically beyond.
 
@@ -60,32 +60,32 @@ class Pairing:
         return left, right
 
 
-@register.filter(target_types=_FLOATS)
+@register.filter(target_types=FLOAT)
 def fovea_miss(left: Input, right: Input, context: Context) -> float:
     """How many pixels the match of the right fovea lies to the right of the left fovea."""
     return _miss_and_confidence(left, right, context)[0]
 
 
-@register.filter(target_types=_FLOATS)
+@register.filter(target_types=FLOAT)
 def fovea_confidence(left: Input, right: Input, context: Context) -> float:
     """From 0 to 1: the matcher's confidence at the right fovea, lowered if the left one is off the match."""
     miss, confidence = _miss_and_confidence(left, right, context)
     return confidence / (1 + (miss / _HALF_SURE_MISS) ** 4)
 
 
-@register.filter(target_types=_FLOATS)
+@register.filter(target_types=FLOAT)
 def dense_disparity(left: Input, right: Input, context: Context) -> np.ndarray:
     """The left view's disparity, centred on its fovea. It is 0 outside the image."""
     return _tile("disparity", left, right, context)
 
 
-@register.filter(target_types=_FLOATS)
+@register.filter(target_types=FLOAT)
 def dense_confidence(left: Input, right: Input, context: Context) -> np.ndarray:
     """From 0 to 1, for each cell of `dense_disparity`."""
     return _tile("confidence", left, right, context)
 
 
-@register.filter(source_types=_FLOATS, target_types=_FLOATS)
+@register.filter(source_types=FLOAT, target_types=FLOAT)
 def tuned_bank(miss: np.ndarray, reach: float, context: Context) -> np.ndarray:
     """Cells that are each most active at one miss, from -`reach` to `reach` pixels, and broadly tuned."""
     if miss.size != 1 or reach <= 0:

@@ -16,7 +16,7 @@ _LEGEND_HEIGHT, _LEGEND_WIDTH = 26, 120
 class TrackMap:
     def __init__(self, sheet: Sheet, recording: Recording, box: Box) -> None:
         track, cars = recording.track, recording.cars
-        outline = np.vstack([track.edge(track.width / 2), track.edge(-track.width / 2)[::-1]])
+        outline = track.outline()
         room = np.array([box.width, box.height - _LEGEND_HEIGHT])
         self._scale = (room / np.ptp(outline, axis=0)).min() * np.array([1, -1])
         self._origin = box[:2] + room / 2 - self._scale * (outline.min(axis=0) + outline.max(axis=0)) / 2
