@@ -37,3 +37,10 @@ def test_the_papers_architecture_notices_swapped_eyes(rig):
     finder.show(Scene(scene.right, scene.left))
     with pytest.raises(SwappedEyes):
         finder.locate([(x, y) for x, y, _ in draw_points(scene, 1, 8)])
+
+
+def test_world_replaces_its_own_scene_but_not_a_users_pair(command, tmp_path):
+    assert [command("vergence", "world", "-o", "scene").exit_code for _ in range(2)] == [0, 0]
+    (tmp_path / "left.png").write_bytes(b"mine")
+    assert "choose another folder" in command("vergence", "world", "-o", ".").stderr
+    assert (tmp_path / "left.png").read_bytes() == b"mine"

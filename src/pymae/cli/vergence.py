@@ -149,17 +149,18 @@ def _seeded(architecture: str, seeds: int, setup: Setup, console: "Terminal") ->
 @_pose
 def world(folder: str, pose: int | None) -> None:
     """Write the robot scene: left.png, right.png and truth-right.pfm."""
-    from pymae.images import write_image
+    from pymae.images import read_image, write_image
     from pymae.vergence.world import load_scene
 
     scene = load_scene(pose or 0)
     assert scene.truth is not None
+    images = {"left.png": scene.left, "right.png": scene.right, "truth-right.pfm": scene.truth}
+    present = [Path(folder, name) for name in images if Path(folder, name).is_file()]
+    # An earlier scene may be replaced, but not somebody's own pair.
+    if present and (len(present) < len(images) or read_image(present[0]).shape != scene.left.shape):
+        raise PymaeError(f"{present[0]}: it exists, and is not part of a robot scene; choose another folder")
     make_folder(folder)
-    for name, image in (
-        ("left.png", scene.left),
-        ("right.png", scene.right),
-        ("truth-right.pfm", scene.truth),
-    ):
+    for name, image in images.items():
         write_image(Path(folder, name), image)
     click.echo(f"Wrote left.png, right.png and truth-right.pfm in {folder}", err=True)
 
