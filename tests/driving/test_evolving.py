@@ -1,6 +1,7 @@
 """`pymae drive evolve` and `pymae drive study`."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -86,10 +87,25 @@ def test_a_track_file_may_move_but_not_change(command):
     assert "began with" in command(*EVOLVE, "--track", moved, "-o", "a").stderr
 
 
+def test_a_track_file_of_the_same_length_and_width_is_still_another_track(command):
+    track = Path(shutil.copy(Path(__file__).parent / "formats" / "track.xml", "track.xml"))
+    command(*EVOLVE, "--track", track, "-o", "a")
+    track.write_text(re.sub("lft|rgt", lambda side: "lftrgt".replace(side[0], ""), track.read_text()))
+    assert "different track" in command(*EVOLVE, "--track", track, "-o", "a").stderr
+
+
+def test_fewer_runs_do_not_replace_the_best_driver(command):
+    command(*EVOLVE, "--runs", 3, "-o", "a")
+    before = stored("a")
+    assert "it holds 3 runs, not 1" in command(*EVOLVE, "-o", "a").stderr
+    assert stored("a") == before
+
+
 def test_a_driver_from_elsewhere_is_not_overwritten(command):
     Path("driver.json").write_text("mine")
+    Path("run-notes.json").write_text("mine too")
     assert "no run to resume" in command(*EVOLVE, "-o", ".").stderr
-    assert stored(".") == {"driver.json": b"mine"}
+    assert stored(".") == {"driver.json": b"mine", "run-notes.json": b"mine too"}
 
 
 @pytest.mark.parametrize(

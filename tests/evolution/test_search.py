@@ -19,6 +19,7 @@ from pymae.evolution.search.trials import CLEARANCE, Trials
 from pymae.graph.build import build_graph
 from pymae.images import write_image
 from pymae.loading import read_graph, registry_with
+from pymae.script.finding import script_named_by
 from pymae.vergence.eyes import default_scene
 from pymae.vergence.points import draw_points
 from pymae.vergence.study import split_points
@@ -143,6 +144,21 @@ def test_any_design_is_valid_nadl_and_can_start_another_search():
 def test_what_cannot_be_searched_is_named(project, old, new, message):
     with pytest.raises(PymaeError, match=f"{message}.*\n.*such as arch1 to arch8"):
         Origin(graph_of(SMALL.replace(old, new)), Path())
+
+
+@pytest.mark.parametrize("script", ["train.cdl", "brief.cdl", "../architectures/parts/shape.nadl"])
+@pytest.mark.parametrize("folder", [".", "out"])
+def test_a_result_finds_the_scripts_of_its_origin(project, script, folder):
+    """Any file stands in for a script that is kept among the bundled architectures."""
+    Path("out/train.cdl").write_text("# Another architecture's.")
+    Path("out/recall.cdl").write_text("# Another architecture's.")
+    graph = graph_of(SMALL.replace("brief.cdl", script))
+    origin = Origin(graph, Path(folder))
+    Path(folder, "best.nadl").write_text(Design(origin.frame, origin.individual).nadl())
+    result = read_graph(f"{folder}/best.nadl")
+    for constant in ("TRAIN_SCRIPT", "RECALL_SCRIPT"):
+        before, after = (script_named_by(each, constant, "recall.cdl") for each in (graph, result))
+        assert after.text == before.text
 
 
 def test_a_search_keeps_clear_of_the_studys_points(trials):

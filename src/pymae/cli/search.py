@@ -2,12 +2,11 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from pymae.cli.options import Setup, computes_on_cpu, takes_architecture, takes_workers, writable_file
+from pymae.cli.options import Setup, computes_on_cpu, file_ending_in, takes_architecture, takes_workers
 from pymae.cli.vergence import takes_scene
 
 if TYPE_CHECKING:
@@ -19,7 +18,12 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("architecture", metavar="ARCH")
 @click.option(
-    "-o", "--output", metavar="BEST.nadl", required=True, callback=writable_file, help="The file to write."
+    "-o",
+    "--output",
+    metavar="BEST.nadl",
+    required=True,
+    callback=file_ending_in(".nadl"),
+    help="The file to write.",
 )
 @click.option(
     "--population",
@@ -65,8 +69,6 @@ def search(
     from pymae.evolution.search import report
     from pymae.evolution.search.searching import Search
 
-    if Path(output).suffix != ".nadl":
-        raise click.BadParameter("the file must end in .nadl", param_hint="--output")
     origin = report.Entrant(architecture, setup.constants, setup.plugins)
     searching = Search(origin, output, scene, clicks, setup.seed or 0)
     with terminal(prints_results=True) as console:

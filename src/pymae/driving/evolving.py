@@ -1,6 +1,7 @@
 """Runs of evolution, and the folder that holds them."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, lru_cache
@@ -18,7 +19,7 @@ from pymae.driving.tracks import DEFAULT_TRACK, load_track
 from pymae.engine.context import Console
 from pymae.errors import PymaeError
 from pymae.evolution import Individual, Job, Run, Settings, Workers, evolve_all
-from pymae.files import make_folder
+from pymae.files import make_folder, naming_failures
 
 _MOST_REMEMBERED = 100_000
 
@@ -37,7 +38,8 @@ class Race:
 
     def __post_init__(self) -> None:
         track = load_track(self.track)
-        measures = f", {track.length:.2f} m by {track.width:g} m" if Path(self.track).suffix else ""
+        plan = hashlib.blake2b((100 * track.centre).round().astype("<i8").tobytes(), digest_size=4)
+        measures = f", {track.width:g} m wide, plan {plan.hexdigest()}" if Path(self.track).suffix else ""
         object.__setattr__(self, "layout", track.name + measures)
 
     def driver(self, individual: Individual) -> Driver:
@@ -88,7 +90,7 @@ def evolve_drivers(
     facts = asdict(race)
     facts["track"] = facts.pop("layout")
     for folder in folders.values():
-        _claim(folder)
+        _claim(folder, runs)
     jobs = {
         (inputs, number): Job(
             grammar(inputs),
@@ -126,9 +128,21 @@ def _checkpoint(folder: Path, number: int) -> Path:
     return folder / f"run-{number + 1}.json"
 
 
-def _claim(folder: Path) -> None:
-    if any(folder.glob("driver*.json")) and not any(folder.glob("run-*.json")):
+def _numbers(folder: Path, stem: str) -> set[int]:
+    names = (re.fullmatch(rf"{stem}-([0-9]+)\.json", path.name) for path in folder.glob("*.json"))
+    return {int(found[1]) for found in names if found}
+
+
+def _claim(folder: Path, runs: int) -> None:
+    with naming_failures(folder, "open"):
+        begun = _numbers(folder, "run")
+        has_driver = (folder / BEST_DRIVER).exists() or _numbers(folder, "driver")
+    if has_driver and not begun:
         raise PymaeError(f"{folder}: it holds a driver but no run to resume; name another folder")
+    if max(begun, default=0) > runs:  # The best of fewer runs would replace the best of all.
+        raise PymaeError(
+            f"{folder}: it holds {max(begun)} runs, not {runs}; ask for as many, or name another folder"
+        )
     make_folder(folder)
 
 

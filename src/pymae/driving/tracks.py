@@ -85,7 +85,7 @@ def load_track(name: PathLike) -> Track:
         width, corners = OWN_TRACKS[str(name)]
         return _lay(str(name), width, _round_corners(corners))
     path = Path(name)
-    if not path.suffix and not path.is_file():
+    if not path.suffix:
         installed = torcs_tracks()
         if str(name) not in installed:
             hint = did_you_mean(str(name), [*OWN_TRACKS, *installed])

@@ -11,12 +11,19 @@ def summarise(graph: Graph) -> str:
     ]
     widths = [max((len(row[column]) for row in rows), default=0) for column in range(3)]
     lines = ["  " + "  ".join([*map(str.ljust, row, widths), row[3]]) for row in rows]
-    neurons = sum(layer.size for layer in layers if graph.connections_to(layer.name))
-    synapses = sum(connection.synapses * connection.target_region.size for connection in graph.connections)
+    neurons, synapses = count_neurons(graph), count_synapses(graph)
     to_build = limits.in_units(sum(limits.bytes_to_build(graph, layer) for layer in layers))
     per_example = limits.in_units(sum(limits.bytes_per_example(graph, layer) for layer in layers))
     total = f"{neurons:,} neurons, {synapses:,} synapses; about {to_build}, and {per_example} an example"
     return "\n".join([f"{graph.source.name}: no errors", *lines, f"  {total}"])
+
+
+def count_neurons(graph: Graph) -> int:
+    return sum(layer.size for layer in graph.layers.values() if graph.connections_to(layer.name))
+
+
+def count_synapses(graph: Graph) -> int:
+    return sum(connection.synapses * connection.target_region.size for connection in graph.connections)
 
 
 def describe(graph: Graph, layer: LayerSpec) -> str:

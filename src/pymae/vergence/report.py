@@ -34,13 +34,18 @@ def tables(studies: Sequence[Study]) -> list[Table]:
     return [_table(studies, 3, "known"), _table(studies, 4, "unknown")]
 
 
-def _table(studies: Sequence[Study], number: int, points: str) -> Table:
-    title = f"Table {number}: errors on {points} points, in pixels"
+def empty_table(title: str, headings: Sequence[str]) -> Table:
+    """A column for the architectures' names, then one for each figure."""
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
-    table.caption, table.caption_justify = "The paper's figures are from its own scene and points.", "left"
     table.add_column("", overflow="fold")
-    for heading in _HEADINGS:
+    for heading in headings:
         table.add_column(heading, justify="right", no_wrap=True, min_width=7)
+    return table
+
+
+def _table(studies: Sequence[Study], number: int, points: str) -> Table:
+    table = empty_table(f"Table {number}: errors on {points} points, in pixels", _HEADINGS)
+    table.caption, table.caption_justify = "The paper's figures are from its own scene and points.", "left"
     paper = {f"arch{index}": figures for index, figures in enumerate(_PAPER[points], 1)}
     for study in studies:
         score = Score.of(getattr(study, points))

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from pymae.errors import PymaeError, Span
 from pymae.evolution.grammar import Individual
 from pymae.evolution.search.design import GAIN, Frame
 from pymae.evolution.search.space import GRAMMAR, NEURONS, SCALES
-from pymae.files import BUNDLED, to_portable
+from pymae.files import BUNDLED
 from pymae.graph.model import (
     Argument,
     Call,
@@ -191,10 +192,12 @@ class Origin:
         """Those that name scripts, and those that the scripts mention."""
         constants, kept = self._graph.constants, {}
         for name, script in self._scripts.items():
-            if not Path(script.name).is_relative_to(BUNDLED / "cdl"):
-                kept[name] = to_portable(script.name, folder)
+            path, given = Path(script.name).resolve(), str(constants.get(name, _SCRIPTS[name]))
+            # A file beside the result would be found before the bundled script of that name.
+            if path != (BUNDLED / "cdl" / given).resolve() or (folder / given).is_file():
+                kept[name] = _path_from(folder.resolve(), path)
             elif name in constants:
-                kept[name] = str(constants[name])
+                kept[name] = given
         words = {word for script in self._scripts.values() for word in re.findall(r"\w+", script.text)}
         mentioned = {name: value for name, value in constants.items() if name in words - {GAIN, *_SCRIPTS}}
         return tuple(f"const {name} = {_literal(value)};" for name, value in (kept | mentioned).items())
@@ -209,6 +212,10 @@ class Origin:
 
 def pathway(retina: str, wires: Sequence[str]) -> str:
     return f"pathway({retina}, {functools.reduce('both({}, {})'.format, wires)})"
+
+
+def _path_from(folder: Path, path: Path) -> str:
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
 def _call(call: Call, gain: float | None) -> str:

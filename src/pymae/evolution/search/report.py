@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from pymae.evolution.search.judge import build_quietly
 from pymae.evolution.search.trials import REPORT_SEEDS
 from pymae.graph.model import Graph
+from pymae.graph.summary import count_neurons, count_synapses
 from pymae.loading import read_graph
 from pymae.vergence.fixation import Score
 from pymae.vergence.points import Points
-from pymae.vergence.report import in_pixels
+from pymae.vergence.report import empty_table, in_pixels
 from pymae.vergence.scene import Scene
 from pymae.vergence.study import run_study
 
@@ -55,18 +55,14 @@ def study(entrant: Entrant, scene: Scene, clicks: Points | None) -> Result:
         Score.of(found.known),
         Score.of(found.unknown),
         filters=len(graph.filters),
-        neurons=sum(layer.size for name, layer in graph.layers.items() if graph.connections_to(name)),
-        synapses=sum(wire.synapses * wire.target_region.size for wire in graph.connections),
+        neurons=count_neurons(graph),
+        synapses=count_synapses(graph),
         cpu_seconds=time.process_time() - began,
     )
 
 
 def table(results: Sequence[Result]) -> Table:
-    title = "Errors in pixels: on new points, and on known ones"
-    rows = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
-    rows.add_column("", overflow="fold")
-    for heading in _HEADINGS:
-        rows.add_column(heading, justify="right", no_wrap=True, min_width=7)
+    rows = empty_table("Errors in pixels: on new points, and on known ones", _HEADINGS)
     for result in results:
         new = result.unknown
         rows.add_row(

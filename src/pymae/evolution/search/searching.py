@@ -66,7 +66,7 @@ class Search:
         self._first = Design(self._origin.frame, self._origin.individual)
         self._judge = Judge(
             self._origin.frame,
-            str(Path(output).resolve()),
+            str(Path(output).absolute()),
             tuple(str(Path(plugin).resolve()) for plugin in entrant.plugins),
             Scene(scene.left, scene.right),
             max(_MOST_SYNAPSES, self._first.synapses),
