@@ -18,6 +18,11 @@ from pymae.evolution.breeding import Breeder, blended
 from pymae.evolution.grammar import texts_of
 
 FORMATS = Path(__file__).parent / "formats"
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",
+    "worker_dashboard_address": "127.0.0.1:0",
+}
 # Workers cannot import a test module, so the problem travels by value, as a script's would.
 PROBLEM = """
 import math
@@ -202,13 +207,8 @@ def test_workers_do_not_change_a_result(tmp_path):
 def test_a_dask_cluster_gives_the_same_result():
     distributed = pytest.importorskip("distributed")
     jobs = [job(seed=seed, generations=1 + seed) for seed in range(3)]
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
     with (
-        distributed.LocalCluster(n_workers=2, processes=False, protocol="tcp://", **loopback) as cluster,
+        distributed.LocalCluster(n_workers=2, processes=False, protocol="tcp://", **LOOPBACK) as cluster,
         Workers(cluster=cluster.scheduler_address) as workers,
     ):
         assert workers.count == 2
@@ -217,6 +217,30 @@ def test_a_dask_cluster_gives_the_same_result():
         listening = {c.laddr.ip for c in psutil.Process().net_connections() if c.status == "LISTEN"}
     assert listening == {"127.0.0.1"}
     assert list(map(outcome, runs)) == list(map(outcome, evolve_all(jobs)))
+
+
+@pytest.mark.parametrize("lose", [lambda cluster: cluster.scale(0), lambda cluster: cluster.close()])
+def test_a_cluster_that_is_lost_ends_the_run(monkeypatch, lose):
+    distributed = pytest.importorskip("distributed")
+    with (
+        distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOOPBACK) as cluster,
+        Workers(cluster=cluster.scheduler_address) as workers,
+    ):
+        monkeypatch.setattr("pymae.evolution.workers._CLUSTER_SECONDS", 0.2)
+        endless = replace(job(generations=10_000), seconds_between_saves=0)
+        with pytest.raises(PymaeError, match="cut off; run again"):
+            evolve(endless, workers, lambda *_: lose(cluster))
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_an_interrupt_ends_busy_workers_quietly():
+    with pytest.raises(KeyboardInterrupt), Workers(2) as workers:
+        first = workers.submit(os.getpid)
+        for _ in range(20):
+            workers.submit(time.sleep, 1000)
+        worker = workers.result(first)
+        raise KeyboardInterrupt
+    assert not psutil.pid_exists(worker)
 
 
 def test_an_empty_address_starts_no_cluster():
@@ -242,6 +266,7 @@ evolve(job, Workers(2), stall)
         process.stdout.readline()
         children = psutil.Process(process.pid).children()
         process.kill()
+        process.communicate(timeout=60)  # The workers hold its output open, and it is not yet reaped.
 
     def is_alive(child):
         try:

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from itertools import islice
 
 from pymae.evolution.checkpoints import resume, write_run
@@ -68,7 +68,7 @@ def _share_runs(entries: Sequence[_Entry], workers: Workers, progress: Progress)
         while waiting and len(running) <= workers.count <= len(running) + len(waiting):
             entry = waiting.popleft()
             running[workers.submit(advance, entry.job, entry.run)] = entry
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+        for future in workers.finished(running):
             entry = running.pop(future)
             entry.update(workers.result(future), progress)
             if not entry.run.is_finished:

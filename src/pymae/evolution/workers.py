@@ -1,12 +1,16 @@
 """Where work runs: in this process, in joblib's worker processes, or on a Dask cluster."""
 
 import functools
+import logging
+import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
 from typing import Any, Self, TypeVar
 
 from pymae.errors import PymaeError
@@ -17,7 +21,10 @@ Result = TypeVar("Result")
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 _CLUSTER_SECONDS = 10
+_LOST = "a worker crashed, ran out of memory or was cut off; run again to resume"
 _one_task_at_a_time = threading.Lock()  # A Dask worker may have threads, and a fitness need not allow them.
+_dismissed = threading.Event()
+_LAST_RESULT_SECONDS = 0.5
 
 
 class Workers:
@@ -35,10 +42,10 @@ class Workers:
         self.count: int = count or get_threads()
         if self._client is not None:
             from distributed import KilledWorker
-            from distributed.client import FutureCancelledError
+            from distributed.client import ClosedClientError, FutureCancelledError
 
             self._executor, self.count = self._client.get_executor(pure=False), len(self._client.nthreads())
-            self._failures = (KilledWorker, FutureCancelledError)
+            self._failures = (KilledWorker, FutureCancelledError, CancelledError, ClosedClientError)
 
     @property
     def is_this_process(self) -> bool:
@@ -51,7 +58,9 @@ class Workers:
         if self._client is not None:
             self._client.close()
         elif self._executor is not None:
-            self._executor.shutdown(kill_workers=failure is not None)
+            if failure is not None:  # The executor's own `kill_workers` trips over tasks that still wait.
+                self._lifeline.close()
+            self._executor.shutdown()
             self._executor = None
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> "Future[Result]":
@@ -59,16 +68,25 @@ class Workers:
             # The executor under joblib.Parallel, which itself cannot hand out tasks that wait on others.
             from joblib.externals.loky import ProcessPoolExecutor
 
+            far_end, self._lifeline = multiprocessing.Pipe(duplex=False)
             self._executor = ProcessPoolExecutor(
                 self.count,
                 initializer=_serve,
-                initargs=(os.getpid(),),
+                initargs=(far_end,),
                 env=dict.fromkeys(_THREAD_LIMITS, "1"),
             )
         with self._naming_failures():
             return self._executor.submit(_alone, functools.partial(function, *arguments))
 
+    def finished(self, futures: "Collection[Future[Result]]") -> "set[Future[Result]]":
+        """Wait for at least one. Dask itself would wait for ever on a cluster that has lost its workers."""
+        while not (done := wait(futures, _CLUSTER_SECONDS, FIRST_COMPLETED).done):
+            if self._client is not None and not _has_workers(self._client):
+                raise PymaeError(_LOST)
+        return done
+
     def result(self, future: "Future[Result]") -> Result:
+        self.finished([future])
         with self._naming_failures():
             return future.result()
 
@@ -77,9 +95,7 @@ class Workers:
         try:
             yield
         except self._failures:
-            raise PymaeError(
-                "a worker crashed, ran out of memory or was cut off; run again to resume"
-            ) from None
+            raise PymaeError(_LOST) from None
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Batches shrink towards the end, so that they are few and the workers still finish together."""
@@ -100,20 +116,25 @@ def _apply(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
 
 def _alone(task: Callable[[], Result]) -> Result:
     with _one_task_at_a_time:
-        return task()
+        result = task()
+    if _dismissed.is_set():
+        os._exit(1)
+    return result
 
 
-def _serve(parent: int) -> None:
-    """Set a worker up: one thread, Ctrl-C left to the parent, and no life after the parent's."""
-    import psutil
+def _serve(lifeline: Connection) -> None:
+    """Set a worker up: one thread, Ctrl-C left to the parent, and no life once its pipe closes."""
 
-    def follow_parent(process: psutil.Process) -> None:
-        process.wait()
+    def follow_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        _dismissed.set()
+        time.sleep(_LAST_RESULT_SECONDS)  # The parent would wait for ever for the rest of a half-sent result.
         os._exit(1)
 
     set_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, args=(psutil.Process(parent),), daemon=True).start()
+    threading.Thread(target=follow_parent, daemon=True).start()
 
 
 def _connect(address: str) -> Any:
@@ -122,14 +143,23 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise PymaeError("a cluster needs Dask: pip install distributed") from None
+        raise PymaeError("a cluster needs Dask: pip install '.[cluster]' in a clone of pymae") from None
+    logging.getLogger("distributed.client").setLevel(
+        logging.CRITICAL
+    )  # It logs tracebacks of a lost cluster.
     try:
         client = Client(address, timeout=_CLUSTER_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise PymaeError(f"{address}: cannot reach a Dask scheduler there: {error}") from None
-    try:
-        client.wait_for_workers(1, timeout=_CLUSTER_SECONDS)
-    except TimeoutError:
+    if not _has_workers(client):
         client.close()
-        raise PymaeError(f"{address}: the cluster has no workers") from None
+        raise PymaeError(f"{address}: the cluster has no workers")
     return client
+
+
+def _has_workers(client: Any) -> bool:
+    with suppress(OSError):  # A timeout, or a scheduler that has gone.
+        if client.status == "running":
+            client.wait_for_workers(1, timeout=_CLUSTER_SECONDS)
+            return True
+    return False
