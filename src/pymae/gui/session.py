@@ -61,6 +61,9 @@ class Session:
             and self.rig.scene.truth is not None
         ):
             self._demonstrate(self.lessons)
+        if self.lessons:  # The first search compiles or loads its kernel, which a click should not wait for.
+            for population in self.network.populations.values():
+                population.answer(self.network.cells_of)
 
     def start_afresh(self, *, with_demonstration: bool) -> None:
         scene = self.rig.scene
