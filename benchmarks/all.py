@@ -10,9 +10,12 @@ import click
 COMMANDS = {
     "recall": "recall.py MNIST",
     "filters": "filters.py",
+    "startup": "startup.py",
     "stereo": "stereo.py MIDDLEBURY",
     "recognition": "recognition.py large MNIST digits small wisard quick-wisard --test",
     "few-examples": "recognition.py general",
+    "evolution": "evolution.py",
+    "driving": "driving.py",
     "champion": "champion.py",
     "window": "window.py",
 }

@@ -30,13 +30,10 @@ def speed_up(jobs: list[Job]) -> float:
 
 @click.command()
 @click.option("--milliseconds", default=3.0, help="How long a fitness takes.")
-@click.option("--sleep", is_flag=True, help="The fitness sleeps, for a machine that has no two cores free.")
-def main(milliseconds: float, sleep: bool) -> None:
+def main(milliseconds: float) -> None:
     def slow(individual) -> float:
         end = time.thread_time() + milliseconds / 1000
-        if sleep:
-            time.sleep(milliseconds / 1000)
-        while not sleep and time.thread_time() < end:
+        while time.thread_time() < end:
             pass
         return near_thirty_nodes(individual)
 
