@@ -8,8 +8,10 @@ def run() -> None:
     # Imports make many objects and no garbage: looking for some took a quarter of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    from pymae.cli import main
-
+    try:
+        from pymae.cli import main
+    except KeyboardInterrupt:  # From here on, click answers Ctrl-C.
+        raise SystemExit("Aborted!") from None
     main(prog_name="pymae")
 
 
