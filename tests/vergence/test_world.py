@@ -2,7 +2,9 @@ import os
 import shutil
 import subprocess
 import sys
+from ctypes import CDLL
 from ctypes.util import find_library
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -19,9 +21,17 @@ def need(present, what):
         pytest.skip(f"this machine lacks {what}")
 
 
+def has_egl_driver():
+    try:
+        CDLL("libEGL.so.1")
+    except OSError:
+        return False
+    return any(Path("/usr/share/glvnd/egl_vendor.d").glob("*.json"))
+
+
 @pytest.fixture
 def no_display(monkeypatch):
-    need(sys.platform == "linux" and find_library("EGL"), "EGL")
+    need(has_egl_driver(), "an EGL driver")
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
 
