@@ -7,7 +7,7 @@ from pymae.kernels.patterns import pack, words_of
 from pymae.kernels.search import nearest_by_label, nearest_rows
 
 NEURONS, ROWS, SAMPLES, LABELS, SEED = 19, 150, 5, 4, 2**32 - 7
-WIDTHS = [80, 255, 4096]
+WIDTHS = [1, 80, 255, 511, 512, 2048, 4096]
 
 
 class Case:
@@ -34,7 +34,7 @@ class Case:
 
 
 @pytest.mark.parametrize("shared", [False, True])
-@pytest.mark.parametrize("synapses", [1, *WIDTHS])
+@pytest.mark.parametrize("synapses", WIDTHS)
 def test_nearest_rows_equal_the_reference(synapses, shared):
     case = Case(synapses, shared)
     rows, distances = nearest_rows(*case.arguments, seed=SEED, missing=synapses + 1)

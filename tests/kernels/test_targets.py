@@ -51,7 +51,7 @@ def test_sixteen_lanes_with_a_vector_popcount_equal_the_reference():
 
 @pytest.mark.parametrize("lanes", [8, 16])
 def test_portable_counting_by_bytes_equals_the_reference(lanes):
-    run_tests((lanes, False, False), "nearest_rows and 255")
+    run_tests((lanes, False, False), "nearest_rows")
 
 
 @pytest.mark.skipif(
@@ -60,7 +60,7 @@ def test_portable_counting_by_bytes_equals_the_reference(lanes):
 def test_with_avx512_masked_off_the_kernels_equal_the_reference():
     run_tests(
         (8, False, True),
-        "(reference and not (search and (80 or 4096))) or saved_format",
+        "reference or saved_format",
         NUMBA_CPU_NAME="haswell",
         NUMBA_CPU_FEATURES="+avx2",
     )
