@@ -5,8 +5,9 @@ The figures are wall-clock times, so run it on an idle machine. Name parts to ru
 
 import sys
 import time
-from collections.abc import Callable
 from itertools import cycle
+
+from timing import seconds_of
 
 from pymae.driving.compiler import compile_driver
 from pymae.driving.driver import Driver
@@ -24,12 +25,6 @@ SPEEDS = {
     "depth": "sqrt(avg(extractDepthMap(0.33, 0.35)))",
     "all": "mult(avg(imageGray), avg(opticalFlowX))",
 }
-
-
-def seconds_of(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def steps_a_second(simulator: Simulator, camera: Camera, inputs: str, *, stepwise: bool = False) -> float:
@@ -65,7 +60,7 @@ def evolution_seconds(count: int, runs: int, generations: int) -> tuple[float, l
             for seed, inputs in zip(range(runs), cycle(INPUTS))
         ]
         finished = []
-        seconds = seconds_of(lambda: finished.extend(evolve_all(jobs, pool)))
+        seconds = seconds_of(lambda: finished.extend(evolve_all(jobs, pool)), time.perf_counter)
     return seconds, [run.best_fitness for run in finished]
 
 

@@ -5,9 +5,11 @@ python benchmarks/evolution.py
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import click
+from timing import seconds_of
 
 from pymae.driving.language import grammar
 from pymae.evolution import Job, Settings, Workers, evolve, evolve_all
@@ -22,9 +24,7 @@ def speed_up(jobs: list[Job]) -> float:
     for count in (1, 2):
         with Workers(count) as workers:
             workers.map(time.sleep, [0.5] * count)  # Starting is not timed.
-            began = time.perf_counter()
-            evolve_all(jobs, workers)
-            seconds.append(time.perf_counter() - began)
+            seconds.append(seconds_of(partial(evolve_all, jobs, workers), time.perf_counter))
     return seconds[0] / seconds[1]
 
 

@@ -18,6 +18,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from skimage.data import stereo_motorcycle
+from timing import seconds_of
 
 import pymae
 from pymae.images import read_image
@@ -248,12 +249,6 @@ def is_refused(finder: Rangefinder, scene: Scene) -> bool:
     return False
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def report_speed(finder: Rangefinder, teddy: Pair) -> None:
     five_paths = sgbm(teddy, 3)
     five_paths.setMode(cv2.STEREO_SGBM_MODE_SGBM)
@@ -263,21 +258,21 @@ def report_speed(finder: Rangefinder, teddy: Pair) -> None:
         partial(sgbm(teddy, 3).compute, teddy.left, teddy.right),
         partial(mapped, finder, teddy),
     ]
-    rounds = [list(map(cpu_seconds, contenders)) for _ in range(5)]
+    rounds = [list(map(seconds_of, contenders)) for _ in range(5)]
     quick, filters, theirs, ours = map(statistics.median, zip(*rounds, strict=True))
     print(f"\nCPU time on one thread. A 450x375 map: network {ours:.3f} s, filters {filters:.3f} s, ", end="")
     print(
         f"SGBM {theirs:.3f} s, ratio {ours / theirs:.1f}; on 5 paths {quick:.3f} s, ratio {ours / quick:.1f}"
     )
     points = np.argwhere(sample(teddy))[:, ::-1]
-    print(f"{POINTS} points, after the matching: {cpu_seconds(partial(finder.locate, points)):.2f} s")
+    print(f"{POINTS} points, after the matching: {seconds_of(partial(finder.locate, points)):.2f} s")
 
 
 def report_following(finder: Rangefinder, teddy: Pair, width: int, height: int) -> None:
     """A video of cameras that pan by two pixels a frame."""
     wide, follower = resized(teddy, width + 120, height), Follower(finder)
     frames = (Scene(*(view[:, x : x + width].copy() for view in wide[:2])) for x in range(0, 120, 2))
-    first, *others = (cpu_seconds(partial(follower.see, frame)) for frame in frames)
+    first, *others = (seconds_of(partial(follower.see, frame)) for frame in frames)
     assert finder.rig.task.fixations[-1].confidence >= 0.5, "the point was lost"
     rate = 1 / statistics.mean(others)
     print(f"Following at {width}x{height}: {rate:.0f} frames a second, after {first:.2f} s for the first")

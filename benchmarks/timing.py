@@ -1,7 +1,14 @@
-"""How the benchmarks of the engine take times."""
+"""How the benchmarks take times."""
 
 import time
 from collections.abc import Callable
+from functools import partial
+
+
+def seconds_of(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    start = clock()
+    work()
+    return clock() - start
 
 
 def take_turns(
@@ -14,7 +21,5 @@ def take_turns(
     times: list[list[float]] = [[] for _ in contenders]
     for number in range(rounds):
         for contender, seconds in zip(contenders, times, strict=True):
-            start = clock()
-            contender(number)
-            seconds.append(clock() - start)
+            seconds.append(seconds_of(partial(contender, number), clock))
     return [min(seconds) for seconds in times]

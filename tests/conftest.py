@@ -1,4 +1,6 @@
 import os
+import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -17,6 +19,22 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("set PYMAE_DATA to the folder of recordings and data sets")
     return folder
+
+
+@pytest.fixture(scope="session")
+def xvfb():
+    """Runs a private X server with the given options, and yields the name of its display."""
+
+    @contextmanager
+    def xvfb(*options):
+        words = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", *options]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+            try:
+                yield f":{server.stdout.readline().strip()}"
+            finally:
+                server.terminate()
+
+    return xvfb
 
 
 @pytest.fixture

@@ -42,9 +42,13 @@ def to_portable(path: PathLike, folder: Path) -> str:
     whole = Path(path).resolve()
     if whole.is_relative_to(BUNDLED.resolve() / "architectures"):
         return _BUNDLED_MARK + whole.relative_to(BUNDLED.resolve()).as_posix()
-    if whole.drive != folder.resolve().drive:
-        return whole.as_posix()
-    return Path(os.path.relpath(whole, folder.resolve())).as_posix()
+    return path_from(folder, whole)
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """The way from `folder` to the resolved `path`, with slashes. To another drive, it is the whole path."""
+    start = folder.resolve()
+    return Path(os.path.relpath(path, start) if path.drive == start.drive else path).as_posix()
 
 
 def from_portable(stored: str, folder: Path) -> str:

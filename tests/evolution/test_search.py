@@ -5,9 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from pymae.cli import main
 from pymae.errors import PymaeError, Source
 from pymae.evolution import Settings
 from pymae.evolution.breeding import Breeder
@@ -78,10 +76,6 @@ def shape_of(graph):
         for c in graph.connections
         for target in [graph.layers[c.target]]
     )
-
-
-def pymae(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture
@@ -205,8 +199,8 @@ def test_a_script_that_cannot_be_replayed_is_run(project, trials):
     assert course.cost(origin.individual) == WORST_COST
 
 
-def test_a_search_writes_a_better_file_that_runs_from_any_folder(project, monkeypatch):
-    found = pymae(
+def test_a_search_writes_a_better_file_that_runs_from_any_folder(project, command, monkeypatch):
+    found = command(
         "search",
         "small.nadl",
         "-o",
@@ -223,18 +217,18 @@ def test_a_search_writes_a_better_file_that_runs_from_any_folder(project, monkey
     assert "Generation 2 of 2" in found.stderr
     assert after["unknown"]["absolute_error"] < before["unknown"]["absolute_error"]
     monkeypatch.chdir("out")
-    (studied,) = json.loads(pymae("vergence", "study", "best.nadl", "--seeds", 5, "--json").stdout)
+    (studied,) = json.loads(command("vergence", "study", "best.nadl", "--seeds", 5, "--json").stdout)
     assert studied["unknown"] == after["unknown"]
-    assert "verged on 24 new ones" in pymae("run", "best.nadl").stdout
+    assert "verged on 24 new ones" in command("run", "best.nadl").stdout
 
 
-def test_a_search_on_clicks_resumes_with_other_workers_and_refuses_other_data(project):
+def test_a_search_on_clicks_resumes_with_other_workers_and_refuses_other_data(project, command):
     scene = default_scene()
     write_image("left.png", scene.left)
     write_image("right.png", scene.right)
     points = draw_points(scene, 0, 24)
     np.savetxt("clicks.csv", np.transpose([points.x, points.y, points.x + points.disparity]), "%.0f", ",")
-    command = [
+    search = [
         "search",
         "small.nadl",
         "--population",
@@ -248,18 +242,18 @@ def test_a_search_on_clicks_resumes_with_other_workers_and_refuses_other_data(pr
     ]
     assert (
         "absolute error on new points"
-        in pymae(*command, "-o", "whole.nadl", "--generations", 2, "--workers", 1).stdout
+        in command(*search, "-o", "whole.nadl", "--generations", 2, "--workers", 1).stdout
     )
-    pymae(*command, "-o", "broken.nadl", "--generations", 1, "--workers", 1)
-    resumed = pymae(*command, "-o", "broken.nadl", "--generations", 2, "--workers", 2)
+    command(*search, "-o", "broken.nadl", "--generations", 1, "--workers", 1)
+    resumed = command(*search, "-o", "broken.nadl", "--generations", 2, "--workers", 2)
     assert "Generation 0" not in resumed.stderr
     for suffix in ("nadl", "search.json"):
         assert Path(f"broken.{suffix}").read_text() == Path(f"whole.{suffix}").read_text()
-    assert "different architecture" in pymae(*command, "-o", "whole.nadl", "--set", "MISS=4").stderr
+    assert "different architecture" in command(*search, "-o", "whole.nadl", "--set", "MISS=4").stderr
     shutil.copy("right.png", "left.png")
-    assert "different stereo pair or truth" in pymae(*command, "-o", "whole.nadl").stderr
+    assert "different stereo pair or truth" in command(*search, "-o", "whole.nadl").stderr
     Path("brief.cdl").write_text(BRIEF.replace("% 2", "% 3"))
-    assert "different script or plug-in" in pymae(*command, "-o", "whole.nadl").stderr
+    assert "different script or plug-in" in command(*search, "-o", "whole.nadl").stderr
 
 
 @pytest.mark.parametrize(
@@ -271,14 +265,14 @@ def test_a_search_on_clicks_resumes_with_other_workers_and_refuses_other_data(pr
         (["small.nadl", "-o", "best.nadl", "--workers", 2, "--cluster", ""], 2, "--workers or --cluster"),
     ],
 )
-def test_a_hopeless_command_is_refused_before_the_work(project, arguments, status, message):
-    result = pymae("search", *arguments)
+def test_a_hopeless_command_is_refused_before_the_work(project, command, arguments, status, message):
+    result = command("search", *arguments)
     assert (result.exit_code, message in result.stderr) == (status, True)
     assert Path("small.nadl").read_text() == SMALL
     assert not list(Path().glob("*.json"))
 
 
-def test_the_bundled_result_has_30_percent_less_error_than_arch8():
-    (studied,) = json.loads(pymae("vergence", "study", "evolved", "--seeds", 5, "--json").stdout)
+def test_the_bundled_result_has_30_percent_less_error_than_arch8(command):
+    (studied,) = json.loads(command("vergence", "study", "evolved", "--seeds", 5, "--json").stdout)
     assert studied["unknown"]["unstable"] == 0
     assert studied["unknown"]["absolute_error"] < 0.7 * 3.09

@@ -17,24 +17,12 @@ PATIENCE = 120
 
 
 @pytest.fixture(scope="session")
-def x_server():
+def x_server(xvfb):
     missing = [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]
     if missing and "CI" not in os.environ:
         pytest.skip(f"{' and '.join(missing)} must be installed to test the window")
-    command = [
-        "Xvfb",
-        "-displayfd",
-        "1",
-        "-noreset",
-        "-nolisten",
-        "tcp",
-        "-screen",
-        "0",
-        "{}x{}x24".format(*SCREEN),
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
+    with xvfb("-noreset", "-screen", "0", "{}x{}x24".format(*SCREEN)) as name:
+        yield name
 
 
 @pytest.fixture(autouse=True)

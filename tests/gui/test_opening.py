@@ -41,15 +41,10 @@ def test_with_a_dead_display_it_acts_as_run(monkeypatch):
     assert_runs_without_a_window("the display dead does not answer")
 
 
-def test_with_no_opengl_it_acts_as_run(x_server, monkeypatch):
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-extension", "GLX"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            name = f":{server.stdout.readline().strip()}"
-            monkeypatch.setenv("DISPLAY", name)
-            assert_runs_without_a_window(f"the display {name} has no OpenGL 3")
-        finally:
-            server.terminate()
+def test_with_no_opengl_it_acts_as_run(x_server, xvfb, monkeypatch):
+    with xvfb("-extension", "GLX") as name:
+        monkeypatch.setenv("DISPLAY", name)
+        assert_runs_without_a_window(f"the display {name} has no OpenGL 3")
 
 
 def test_a_broken_file_ends_in_a_message(display):

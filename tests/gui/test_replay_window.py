@@ -58,13 +58,11 @@ def test_it_plays_pauses_seeks_and_steps(player):
 
 
 @pytest.fixture
-def empty_display(x_server, monkeypatch):
+def empty_display(x_server, xvfb, monkeypatch):
     """A second window on the shared display would take the pointer from the other tests' window."""
-    command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+    with xvfb("-noreset") as name:
+        monkeypatch.setenv("DISPLAY", name)
         yield
-        server.terminate()
 
 
 def test_the_command_opens_it_and_escape_closes_it(empty_display):

@@ -37,13 +37,12 @@ def no_display(monkeypatch):
 
 
 @pytest.fixture
-def x_display(monkeypatch):
+def x_display(xvfb, monkeypatch):
     need(shutil.which("Xvfb") and find_library("GL"), "Xvfb or libGL")
-    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as server:
-        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+    with xvfb() as name:
+        monkeypatch.setenv("DISPLAY", name)
         monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
         yield
-        server.terminate()
 
 
 def warping_error(scene, shift=0.0):

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from pymae.evolution import Run, Settings, Workers
 
 _INPUTS = ("colour", "depth", "flow", "all")
+_folder = click.option(
+    "-o", "--output", "folder", type=Path, metavar="DIR", required=True, help="Where the runs are kept."
+)
 
 
 @click.group(commands=[replay])
@@ -83,15 +86,7 @@ def _takes_plan(default_runs: int) -> Callable[[Command], Command]:
     """Add the options of an evolution, and hand the command its `plan` and its `folder`."""
 
     def decorate(command: Command) -> Command:
-        @click.option(
-            "-o",
-            "--output",
-            "folder",
-            type=Path,
-            metavar="DIR",
-            required=True,
-            help="Where the runs are kept.",
-        )
+        @_folder
         @_number("--runs", default_runs, 1, 1000, "Runs, with seeds that count up from --seed.")
         @_number("--generations", 99, 0, 100_000, "Generations after the first.")
         @_number("--population", 200, 1, 100_000, "Individuals in each.")
@@ -190,9 +185,7 @@ def study(folder: Path, as_json: bool, plan: _Plan) -> None:
 
 
 @drive.command()
-@click.option(
-    "-o", "--output", "folder", type=Path, metavar="DIR", required=True, help="Where the runs are kept."
-)
+@_folder
 @_number("--heats", 12, 1, 1000, "Short runs, whose winners start the final one.")
 @_number("--generations", 30, 0, 100_000, "Generations of the final run, after its first.")
 @_number("--population", 300, 3, 100_000, "Individuals in each.")

@@ -77,18 +77,9 @@ class _Graph:
             return self.node(operation, image, number)
         return self.number(image, number, operation=uniform)
 
-    def locate(self, image: Value, *, extreme: int, axis: int) -> Value:
-        return self.node(axis, image, self.node(extreme, image)) if isinstance(image, _Image) else 0.0
-
-    def invert(self, image: Value) -> Value:
-        return (
-            self.node(op.SUBTRACT_FROM, image, self.node(op.HIGHEST, image))
-            if isinstance(image, _Image)
-            else 0.0
-        )
-
-    def above_mean(self, image: Value) -> Value:
-        return self.node(op.BINARY, image, self.node(op.MEAN, image)) if isinstance(image, _Image) else 0.0
+    def against_own(self, image: Value, *, summary: int, operation: int) -> Value:
+        """An operation on an image and one of its own summaries. A uniform image gives 0."""
+        return self.node(operation, image, self.node(summary, image)) if isinstance(image, _Image) else 0.0
 
     def above_blur(self, image: Value) -> Value:
         return (
@@ -131,10 +122,10 @@ _MEANINGS: dict[str, Callable[..., Value]] = {
     **{name: partial(_Graph.number, operation=operation) for name, operation in _ARITHMETIC.items()},
     **{f"extract{band}": partial(_Graph.extract, band=_BANDS[TERMINALS[band]]) for band in BANDS},
     "neg": partial(_Graph.number, b=-1.0, operation=op.MULT),
-    "minLocX": partial(_Graph.locate, extreme=op.LOWEST, axis=op.FIND_X),
-    "minLocY": partial(_Graph.locate, extreme=op.LOWEST, axis=op.FIND_Y),
-    "maxLocX": partial(_Graph.locate, extreme=op.HIGHEST, axis=op.FIND_X),
-    "maxLocY": partial(_Graph.locate, extreme=op.HIGHEST, axis=op.FIND_Y),
+    "minLocX": partial(_Graph.against_own, summary=op.LOWEST, operation=op.FIND_X),
+    "minLocY": partial(_Graph.against_own, summary=op.LOWEST, operation=op.FIND_Y),
+    "maxLocX": partial(_Graph.against_own, summary=op.HIGHEST, operation=op.FIND_X),
+    "maxLocY": partial(_Graph.against_own, summary=op.HIGHEST, operation=op.FIND_Y),
     "avg": partial(_Graph.summary, operation=op.MEAN),
     "quantile": partial(_Graph.summary, operation=op.QUANTILE),
     "minImage": partial(_Graph.summary, operation=op.LOWEST),
@@ -147,10 +138,10 @@ _MEANINGS: dict[str, Callable[..., Value]] = {
     "thresholdPass": partial(_Graph.threshold, operation=op.KEEP_OVER),
     "thresholdZero": partial(_Graph.threshold, operation=op.ZERO_OVER),
     "addImage": _Graph.add_images,
-    "invert": _Graph.invert,
+    "invert": partial(_Graph.against_own, summary=op.HIGHEST, operation=op.SUBTRACT_FROM),
     "gauss": _Graph.gauss,
     "median": _Graph.median,
-    "avgThreshold": _Graph.above_mean,
+    "avgThreshold": partial(_Graph.against_own, summary=op.MEAN, operation=op.BINARY),
     "localThreshold": _Graph.above_blur,
 }
 

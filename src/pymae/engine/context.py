@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pymae.engine.layers import Input, Layer
 from pymae.errors import PymaeError, Source
-from pymae.language.arithmetic import INT_MAX, to_float, to_int
+from pymae.language.arithmetic import to_float, to_int
 
 if TYPE_CHECKING:
     from pymae.engine.network import Network
@@ -36,10 +36,7 @@ class Variable:
 
     @value.setter
     def value(self, value: int | float) -> None:
-        if isinstance(self.held, float):
-            self.held = to_float(value)
-        else:
-            self.held = value if type(value) is int and abs(value) <= INT_MAX else to_int(value)
+        self.held = to_float(value) if isinstance(self.held, float) else to_int(value)
 
 
 @dataclass(frozen=True)

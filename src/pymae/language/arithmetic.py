@@ -16,6 +16,8 @@ INT_MAX = 2**31 - 1
 
 def to_int(value: Scalar) -> int:
     """Truncate toward zero and wrap to int32."""
+    if type(value) is int and abs(value) <= INT_MAX:
+        return value
     try:
         return (int(value) + 2**31) % 2**32 - 2**31
     except (OverflowError, ValueError):

@@ -62,9 +62,9 @@ def channels(cells: np.ndarray, cell_type: CellType) -> np.ndarray:
 
 def store_rounded(target: Layer, filtered: np.ndarray) -> None:
     """Paint a result that is shaped like `channels`, and may be overwritten."""
-    import cv2
-
     if filtered.ndim == 3:
+        import cv2
+
         rounded = cv2.convertScaleAbs(filtered) if filtered.dtype.kind == "f" else filtered
         store(target, rounded.view(np.int32)[..., 0], CellType.COLOUR)
     else:

@@ -1,6 +1,5 @@
 """A network that names things: it keeps its examples' labels and names, and pools its neurons' distances."""
 
-import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -55,7 +54,6 @@ class Classifier:
     def __init__(self, network: Network) -> None:
         self.network, self.console = network, Console()
         self._state: dict[str, Any] = network.state[_STATE]
-        self._recalling = threading.Lock()
         self._memories = _memories_of(network)
         graph = network.graph
         self._teachers = {graph.teachers[name] for name in self._memories}
@@ -159,7 +157,7 @@ class Classifier:
 
     def predict(self, examples: Examples) -> Prediction:
         """Several threads may ask at once; they take turns."""
-        with self._recalling:
+        with self.network.lock:
             return self._predict(examples)
 
     def save(self, path: PathLike) -> None:

@@ -87,7 +87,7 @@ class Evaluator:
 
     def integer(self, node: Expression) -> Callable[[], int]:
         evaluate = self.number(node)
-        return lambda: value if type(value := evaluate()) is int and abs(value) <= INT_MAX else to_int(value)
+        return lambda: to_int(evaluate())
 
     def _read(self, name: Name) -> Callable[[], Scalar]:
         own, text, look_further = self._scope.own, name.text, _only_numbers(self.value(name), name.span)

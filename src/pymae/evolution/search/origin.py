@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import json
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from pymae.errors import PymaeError, Span
 from pymae.evolution.grammar import Individual
 from pymae.evolution.search.design import GAIN, Frame
 from pymae.evolution.search.space import GRAMMAR, NEURONS, SCALES
-from pymae.files import BUNDLED
+from pymae.files import BUNDLED, path_from
 from pymae.graph.model import (
     Argument,
     Call,
@@ -195,7 +194,7 @@ class Origin:
             path, given = Path(script.name).resolve(), str(constants.get(name, _SCRIPTS[name]))
             # A file beside the result would be found before the bundled script of that name.
             if path != (BUNDLED / "cdl" / given).resolve() or (folder / given).is_file():
-                kept[name] = _path_from(folder.resolve(), path)
+                kept[name] = path_from(folder, path)
             elif name in constants:
                 kept[name] = given
         words = {word for script in self._scripts.values() for word in re.findall(r"\w+", script.text)}
@@ -212,10 +211,6 @@ class Origin:
 
 def pathway(retina: str, wires: Sequence[str]) -> str:
     return f"pathway({retina}, {functools.reduce('both({}, {})'.format, wires)})"
-
-
-def _path_from(folder: Path, path: Path) -> str:
-    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
 def _call(call: Call, gain: float | None) -> str:

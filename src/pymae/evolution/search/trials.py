@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -49,12 +50,16 @@ class Trials:
         arrays = self._scene.left, self._scene.right, points.x, points.y, points.disparity
         return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
 
+    @cached_property
+    def _near_the_report(self) -> Points:
+        reported = [part for seed in REPORT_SEEDS for part in split_points(self._scene, None, seed)]
+        return _surroundings(_joined(reported), self._scene)
+
     def _trial(self, seed: int) -> Trial:
         scene = self._scene
         if self._clicks is not None:
             return Trial(seed, *split_points(scene, self._clicks, seed))
-        reported = _joined([part for each in REPORT_SEEDS for part in split_points(scene, None, each)])
-        avoided = _surroundings(reported, scene)
+        avoided = self._near_the_report
         clicks = draw_points(scene, seed, POINT_COUNT, avoided)
         return Trial(
             seed, clicks.as_clicked(), draw_points(scene, seed + 1, _TARGETS, _joined([avoided, clicks]))

@@ -58,9 +58,13 @@ class Rangefinder:
     ) -> None:
         self.rig, self.calibration, self.name = Rig(network), calibration, name
         self.has_matcher = all(layer in network.layers for layer in _MAP_LAYERS)
-        self.checks_order = self.has_matcher and not trust_order
-        self._doubts_order = not (self.has_matcher or trust_order)
+        self._trusts_order = trust_order
         self._right_lens = calibration.lenses[1] if calibration and calibration.lenses else None
+
+    @property
+    def checks_order(self) -> bool:
+        """Whether each new pair is checked. That is almost free for a network that matches it anyway."""
+        return self.has_matcher and not self._trusts_order
 
     @property
     def pairing(self) -> Pairing:
@@ -82,8 +86,7 @@ class Rangefinder:
         is_in_sight = self.is_in_sight(rectified)
         sightings = self.verge(rectified[is_in_sight])
         # A network with no matcher pays for the check only when most of its answers are odd.
-        odd = sum(found.confidence < SURE or found.disparity < 0 for found in sightings)
-        if self._doubts_order and 2 * odd > len(sightings):
+        if not (self.has_matcher or self._trusts_order) and _are_mostly_odd(sightings):
             require_order(self.rig.scene, self.pairing.whole)
         found = iter(sightings)
         return [
@@ -179,6 +182,10 @@ def require_order(scene: Scene, matches: "Matches") -> None:
 
     if looks_swapped(scene.left, scene.right, matches):
         raise SwappedEyes("the left and right images seem swapped: near things lie behind far ones")
+
+
+def _are_mostly_odd(sightings: list[Sighting]) -> bool:
+    return 2 * sum(found.confidence < SURE or found.disparity < 0 for found in sightings) > len(sightings)
 
 
 def _columns(fixations: Iterable[Fixation]) -> np.ndarray:
