@@ -74,6 +74,9 @@ def execute(cdl: str, context): context.run(cdl)
 def recurse(context): context.run("recurse();")
 
 @pymae.function
+def keep(variable: pymae.Variable, context): context.network.cache["kept"] = variable
+
+@pymae.function
 def fail(): return [][0]
 """
 

@@ -50,9 +50,10 @@ def _divide(left: Scalar, right: Scalar) -> Scalar:
 
 def _remainder(left: Scalar, right: Scalar) -> Scalar:
     """Has the dividend's sign. Floats are truncated first, and give a float."""
-    if to_int(right) == 0:
+    divisor = to_int(right)
+    if divisor == 0:
         raise PymaeError("division by zero")
-    result = int(math.fmod(to_int(left), to_int(right)))
+    result = math.trunc(math.fmod(to_int(left), divisor))
     return result if isinstance(left, int) and isinstance(right, int) else float(result)
 
 

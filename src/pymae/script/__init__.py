@@ -1,1 +1,1 @@
-"""CDL trees -> actions on a Network. `checks` needs only a graph."""
+"""CDL trees -> Python functions that act on a Network. `checks` needs only a graph."""

@@ -5,17 +5,18 @@ a note, and stops the script only if it is reached.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from pymae.errors import Diagnostic, Source, SourceError, Span, did_you_mean
 from pymae.graph.model import Graph, InputSpec
 from pymae.graph.predefined import CONSTANTS
 from pymae.language import cdl_tree as tree
-from pymae.language.expressions import Call, Element, Expression, Name, Node, Text
+from pymae.language.expressions import Call, Element, Expression, Name, Node, Number, Text
 from pymae.language.parsing import MAX_ERRORS
 from pymae.registry.definitions import Role
 from pymae.registry.signature import Takes
 from pymae.script.calls import LAYER_KINDS, match_call
-from pymae.script.includes import children, descendants, statements_of, with_included
+from pymae.script.includes import children, nested, statements_of, with_included
 
 _FORWARD_WORDS = ("network", "inputs", "filters", "neural_layers", "outputs")
 
@@ -50,13 +51,16 @@ def explain_missing_hook(role: Role) -> str:
 
 
 class _Checker:
-    def __init__(self, graph: Graph | None, statements: Sequence[Node], declared: set[str]) -> None:
+    def __init__(self, graph: Graph | None, statements: Sequence[tree.Statement], declared: set[str]) -> None:
         self.graph = graph
         self.found: dict[str, Diagnostic] = {}
-        nodes = list(descendants(statements))
+        nodes = list(nested(statements))
         self.scalars = declared | {node.name.text for node in nodes if isinstance(node, tree.Variable)}
         self.arrays = declared | {node.name.text for node in nodes if isinstance(node, tree.Array)}
-        self.architecture = {*CONSTANTS, *graph.constants, *graph.variables} if graph else set(CONSTANTS)
+
+    @cached_property
+    def architecture(self) -> set[str]:
+        return {*CONSTANTS, *self.graph.constants, *self.graph.variables} if self.graph else set(CONSTANTS)
 
     def report(self, span: Span, message: str) -> None:
         """A problem that repeats is reported at its first place."""
@@ -66,10 +70,12 @@ class _Checker:
     def visit(self, node: Node) -> None:
         if len(self.found) >= MAX_ERRORS:
             return
-        below: Iterable[Node] = children(node)
+        below: Iterable[Node] = ()
         match node:
             case Name():
                 self.check_read(node)
+            case Number():
+                return
             case tree.Assign(Name() as target, value):
                 self.check_own(target, self.scalars)
                 below = [value]
@@ -83,11 +89,15 @@ class _Checker:
             case _ if isinstance(node, tree.NetworkStatement):
                 if self.graph:
                     self.check_objects(node, self.graph)
-                below = _operands(node)
+                below = operands_of(node)
+            case _:
+                below = children(node)
         for child in below:
             self.visit(child)
 
     def check_read(self, name: Name) -> None:
+        if name.text in self.scalars:
+            return
         could_be_constant = self.graph is None and not name.text[0].isdigit()
         if name.text in self.arrays or not (could_be_constant or name.text in self.architecture):
             self.check_own(name, self.scalars)
@@ -133,7 +143,7 @@ class _Checker:
         if isinstance(statement, tree.Forward):
             self.check_forwarded(statement.names, graph)
         elif not isinstance(statement, tree.Key):
-            operands = _operands(statement)
+            operands = operands_of(statement)
             for name in children(statement):
                 if isinstance(name, Name) and not any(name is operand for operand in operands):
                     is_input = name is getattr(statement, "input", None) and not isinstance(
@@ -161,7 +171,7 @@ def _unnamed_arguments(call: Call) -> list[Expression]:
     return [argument for argument in call.arguments if not isinstance(argument, Name)]
 
 
-def _operands(statement: tree.NetworkStatement) -> list[Expression]:
+def operands_of(statement: tree.NetworkStatement) -> list[Expression]:
     """The parts that are evaluated. A network statement's other names stand for its objects."""
     match statement:
         case tree.Move(_, x, y):

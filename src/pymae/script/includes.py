@@ -1,13 +1,12 @@
 """A script's statements, and those of the scripts that it includes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
 
 from pymae.errors import PymaeError, Source, error_at
 from pymae.language.cdl import parse_cdl
-from pymae.language.cdl_tree import Include, Statement
+from pymae.language.cdl_tree import ControlFlow, Include, Statement
 from pymae.language.expressions import Node
 from pymae.language.sources import find_source, read_source
 
@@ -24,12 +23,14 @@ def included_source(include: Include) -> Source:
         raise error_at(include.path.span, str(error)) from None
 
 
-def children(node: Node) -> Iterator[Node]:
-    for field in fields(node):
-        value = getattr(node, field.name)
-        yield from (
-            item for item in (value if isinstance(value, tuple) else [value]) if isinstance(item, Node)
-        )
+def children(node: Node) -> list[Node]:
+    found: list[Node] = []
+    for value in vars(node).values():
+        if isinstance(value, Node):
+            found.append(value)
+        elif isinstance(value, tuple):
+            found += value
+    return found
 
 
 def with_included(statements: Sequence[Statement]) -> list[Statement]:
@@ -37,7 +38,7 @@ def with_included(statements: Sequence[Statement]) -> list[Statement]:
     found: dict[Path, Sequence[Statement]] = {}
 
     def follow(block: Sequence[Statement], chain: tuple[Path, ...]) -> None:
-        for include in (node for node in descendants(block) if isinstance(node, Include)):
+        for include in (node for node in nested(block) if isinstance(node, Include)):
             source = included_source(include)
             path = Path(source.name).resolve()
             if path in chain:
@@ -52,9 +53,9 @@ def with_included(statements: Sequence[Statement]) -> list[Statement]:
     return [*statements, *(statement for block in found.values() for statement in block)]
 
 
-def descendants(nodes: Sequence[Node]) -> Iterator[Node]:
-    pending = list(reversed(nodes))
-    while pending:
-        node = pending.pop()
-        yield node
-        pending.extend(reversed(list(children(node))))
+def nested(statements: Sequence[Statement]) -> Iterator[Statement]:
+    """Each statement, followed by those inside it."""
+    for statement in statements:
+        yield statement
+        if isinstance(statement, ControlFlow):
+            yield from nested([child for child in children(statement) if isinstance(child, Statement)])

@@ -12,32 +12,31 @@ from pymae.engine.flow import NO_LEARNER
 from pymae.errors import Notice, PymaeError
 from pymae.graph.model import InputSpec
 from pymae.language import cdl_tree as tree
-from pymae.language.expressions import Expression, Name, Text
+from pymae.language.arithmetic import to_int
+from pymae.language.expressions import Name, Text
 from pymae.registry.definitions import Role
 from pymae.script import painting, pictures
 from pymae.script.checks import explain_missing_hook
-from pymae.script.evaluation import Evaluator
 
 if TYPE_CHECKING:
     from pymae.engine.network import Network
 
-Action = Callable[[], object]
+Action = Callable[..., object]
 
 
-def network_action(statement: tree.NetworkStatement, network: "Network", evaluator: Evaluator) -> Action:
+def network_action(statement: tree.NetworkStatement, network: "Network") -> Action:
+    """It takes the values of the statement's operands."""
     match statement:
         case tree.ForwardPhase(phase):
             return partial(_forward_phase, network, phase)
         case tree.Forward(names):
             return partial(_forward, network, names)
-        case tree.Run(steps):
-            count = evaluator.integer(steps)
-            return lambda: _run(network, count())
+        case tree.Run():
+            return lambda steps: _run(network, to_int(steps))
         case tree.Train(layers):
             return partial(_train, network, layers)
-        case tree.SparseTrain(learner, percentage):
-            share = evaluator.number(percentage)
-            return lambda: _sparse_train(network, (learner,) if learner else None, share())
+        case tree.SparseTrain(learner):
+            return partial(_sparse_train, network, (learner,) if learner else None)
         case tree.ClearMemory(layers):
             return partial(network.clear_memory, _names(layers))
         case tree.Destroy(layers):
@@ -46,9 +45,8 @@ def network_action(statement: tree.NetworkStatement, network: "Network", evaluat
             return partial(network.correlate, _names(layers))
         case tree.Prune(layers):
             return partial(network.prune, _names(layers))
-        case tree.Move(name, x, y):
-            to_x, to_y = evaluator.number(x), evaluator.number(y)
-            return lambda: _move(network, name.text, to_x(), to_y())
+        case tree.Move(name):
+            return partial(_move, network, name.text)
         case tree.PushPosition(name):
             return partial(painting.push_position, network, name.text)
         case tree.PopPosition(name):
@@ -67,9 +65,10 @@ def network_action(statement: tree.NetworkStatement, network: "Network", evaluat
             return partial(painting.copy, network, layer.text)
         case tree.Paste(layer):
             return partial(painting.paste, network, layer.text)
-        case tree.Key(key):
-            spelling = _key_spelling(key, evaluator)
-            return lambda: _press(network, spelling())
+        case tree.Key(Name(spelling) | Text(spelling)):  # even if the name is a variable's
+            return partial(_press, network, spelling)
+        case tree.Key():
+            return lambda code: _press(network, str(to_int(code)))
         case tree.Save(layer, path):
             return lambda: pictures.save(network.layer(layer.text), path.value)
         case tree.Load(layer, path):
@@ -162,15 +161,6 @@ def _draw(network: "Network", output: str, source: str) -> None:
     based_on = network.layer(source) if network.graph.find_layer(source) else None
     if not network.call_hook(Role.DRAW, output, source, target=target, source=based_on):
         raise PymaeError(explain_missing_hook(Role.DRAW))
-
-
-def _key_spelling(key: Expression, evaluator: Evaluator) -> Callable[[], str]:
-    """A lone name gives its spelling, even if it is a variable."""
-    match key:
-        case Name(text) | Text(text):
-            return lambda: text
-    code = evaluator.integer(key)
-    return lambda: str(code())
 
 
 def _press(network: "Network", key: str) -> None:
