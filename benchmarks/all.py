@@ -10,6 +10,7 @@ import click
 COMMANDS = {
     "recall": "recall.py MNIST",
     "filters": "filters.py",
+    "scripts": "scripts.py",
     "startup": "startup.py",
     "stereo": "stereo.py MIDDLEBURY",
     "recognition": "recognition.py large MNIST digits small wisard quick-wisard --test",
