@@ -63,6 +63,7 @@ def test_operators_give_the_same_in_a_long_loop(net, sign):
         "float big = 0.5; real = big + 1; int real = real; whole = real / 2;",
         "int SIDE = 9; int shift = 2; whole = SIDE * shift;",
         'execute("float big = 2.5;"); real = big / 2;',
+        'whole = execute("real = real + 1; float big = 2.5;") + big;',
         'set_variable("shift", 8); whole = shift;',
         "whole = old_halve(9, real); real = real * whole;",
     ],
