@@ -6,11 +6,11 @@ import numpy as np
 from timing import take_turns
 
 from pymae.kernels.compiling import kernel
-from pymae.kernels.popcount import LONGEST_RUN, differing_bits, load_run
+from pymae.kernels.popcount import load_query, whole_distance
 from pymae.kernels.target import LANES
 from pymae.kernels.vector import largest, load, splat
 
-_RUN = (0,) * LONGEST_RUN
+_WORDS = (0,) * 8
 _ROWS, _REPEATS = 48, 20_000  # The rows fit the nearest cache.
 
 
@@ -22,7 +22,7 @@ def seconds_to_read(size: int) -> float:
 
 def seconds_to_count(bits: int) -> float:
     """For an exclusive or, a count and a sum over this many pairs of bits, with nothing else to do."""
-    table = _aligned_ones(1, _ROWS, LONGEST_RUN, LANES)
+    table = _aligned_ones(1, _ROWS, len(_WORDS), LANES)
     return take_turns(10, lambda _: _count(table))[0] * bits / (table.nbytes * 8 * _REPEATS)
 
 
@@ -43,7 +43,7 @@ def _read(words: Any) -> int:
 def _count(table: Any) -> int:
     total = splat(0)
     for repeat in range(_REPEATS):
-        query = load_run(table, 0, repeat % _ROWS, 0, _RUN)
+        query = load_query(table, 0, repeat % _ROWS, _WORDS, ())
         for row in range(table.shape[1]):
-            total = total + differing_bits(query, table, 0, row, 0)
+            total = total + whole_distance(query, (table, table), 0, row)  # With no tail, nothing is folded.
     return largest(total)

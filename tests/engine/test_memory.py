@@ -1,3 +1,4 @@
+import itertools
 import multiprocessing
 import subprocess
 import sys
@@ -7,12 +8,13 @@ import numpy as np
 import pytest
 
 from pymae.engine import memory as memory_module
+from pymae.engine import memory_tables
 from pymae.engine.memory import HammingMemory, Overwrite
 from pymae.errors import PymaeError
 from pymae.kernels import reference, threads
 from pymae.kernels.patterns import pack
 
-NEURONS, SYNAPSES = 19, 80
+NEURONS, SYNAPSES = 19, 144  # Long enough to be folded.
 
 either_layout = pytest.mark.parametrize("shared", [False, True])
 either_policy = pytest.mark.parametrize("overwrite", list(Overwrite))
@@ -289,3 +291,26 @@ print((peak() - before) / memory.nbytes)
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 def test_growing_does_not_need_twice_the_memory():
     assert float(subprocess.check_output([sys.executable, "-c", GROW_A_FULL_MEMORY])) < 1.5
+
+
+def test_an_interrupt_while_a_memory_grows_loses_nothing(monkeypatch):
+    """Ctrl-C strikes at each line of the move in turn."""
+    monkeypatch.setattr(memory_tables, "_BYTES_MOVED_AT_ONCE", 1)
+    bits, tracing = random_bits(5), sys.gettrace()
+    for strike in itertools.count():
+        memory, lines = teach(new_memory(), bits), itertools.count()
+
+        def trace(frame, event, _, lines=lines, strike=strike):
+            if event == "line" and next(lines) == strike:
+                raise KeyboardInterrupt
+            return trace if frame.f_code is memory_tables._Move.finish.__code__ else None
+
+        sys.settrace(trace)
+        try:
+            memory.expect(100, NEURONS)
+            break
+        except KeyboardInterrupt:
+            assert_same_rows(memory, teach(new_memory(), bits))
+        finally:
+            sys.settrace(tracing)
+    assert strike > 20

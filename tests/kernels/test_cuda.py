@@ -59,12 +59,12 @@ def uploads(monkeypatch):
 def test_a_card_gives_the_answers_of_the_cpu(uploads, shared, examples):
     """With ties, tables of uneven lengths, an empty one, and more rows and samples than one block takes."""
     neurons, random = 18, np.random.default_rng(0)
-    distinct = random.random((6, neurons, 80)) < 0.5
-    memory = HammingMemory(neurons, 80, np.int32, seed=3, shared=shared)
+    distinct = random.random((6, neurons, 200)) < 0.5
+    memory = HammingMemory(neurons, 200, np.int32, seed=3, shared=shared)
     for example in range(examples):
         chosen = np.r_[False, random.random(neurons - 2) < 0.95, True]
         memory.store(pack(distinct[[example % 6]]), random.integers(-1, 4, neurons), example, chosen)
-    queries = pack(distinct[np.arange(9) % 6] ^ (random.random((9, neurons, 80)) < 0.3))
+    queries = pack(distinct[np.arange(9) % 6] ^ (random.random((9, neurons, 200)) < 0.2))
     answers = {}
     for memory.device in ("cpu", "cuda"):
         match, by_label = memory.search_by_label(queries[:2], 3)
@@ -119,8 +119,8 @@ def test_the_kernel_compiles_to_ptx():
     pytest.importorskip("numba_cuda", reason="needs pymae[cuda]")
     from pymae.kernels.cuda.search import search_kernel
 
-    stored = "uint32[:, :, :, ::1], int32[::1], uint32[::1]"
+    stored = "uint32[:, :, :, ::1], uint32[:, :, :, ::1], int32[::1], uint32[::1]"
     asked = "uint32[:, :, :, ::1], uint32[:, ::1], int32[:, ::1], int64, int64"
     signature = f"void({stored}, {asked}, uint64[:, ::1], int32[:, :, ::1])"
-    ptx, _ = cuda.compile_ptx(search_kernel(8).py_func, signature, cc=(9, 0), abi="numba")
+    ptx, _ = cuda.compile_ptx(search_kernel(4, 4).py_func, signature, cc=(9, 0), abi="numba")
     assert "popc.b32" in ptx and ".local" not in ptx

@@ -2,12 +2,17 @@ import numpy as np
 import pytest
 
 from pymae.kernels import reference
-from pymae.kernels.blocks import _runs
-from pymae.kernels.patterns import pack, words_of
+from pymae.kernels.folding import fold
+from pymae.kernels.patterns import pack
 from pymae.kernels.search import nearest_by_label, nearest_rows
 
 NEURONS, ROWS, SAMPLES, LABELS, SEED = 19, 150, 5, 4, 2**32 - 7
-WIDTHS = [1, 80, 255, 511, 512, 2048, 4096]
+WIDTHS = [1, 80, 150, 255, 511, 512, 2048, 4096]
+
+
+def tables_of(bits, shared):
+    words = pack(bits).swapaxes(0, 1)
+    return fold(words[0, ..., :1], shared=True).at(np.s_[..., 0]) if shared else fold(words, shared=False)
 
 
 class Case:
@@ -22,11 +27,10 @@ class Case:
         self.labels[::2] = self.labels[::2, :1]  # Rows with one label in every lane can be dropped early.
         noise = np.linspace(0, 1, SAMPLES)[:, None, None]
         self.queries = self.bits[:SAMPLES] ^ (random.random((SAMPLES, NEURONS, synapses)) < noise)
-        patterns, stored = pack(self.queries), pack(self.bits)
+        patterns = pack(self.queries)
         self.counts = np.zeros(patterns.shape[1] * patterns.shape[3], np.int32)
         self.counts[:NEURONS] = ROWS if shared else [ROWS] * 16 + [0, 1, 70]
-        words = words_of(stored, 1)[:, 0] if shared else stored.swapaxes(0, 1)
-        self.arguments = patterns, np.ascontiguousarray(words), self.counts
+        self.arguments = patterns, tables_of(self.bits, shared), self.counts
 
     def table(self, neuron):
         at = np.s_[: self.counts[neuron], neuron % self.bits.shape[1]]
@@ -58,8 +62,29 @@ def test_nearest_by_label_equals_the_reference(synapses, shared):
         assert np.array_equal(distances[:, neuron], expected)
 
 
-@pytest.mark.parametrize("loose_bounds", [False, True])
-def test_the_runs_cover_every_length_of_pattern(loose_bounds):
-    for words in range(1, 129):
-        first, later = map(len, _runs(words, loose_bounds))
-        assert 1 <= first <= min(words, 8) and 1 <= later <= 8 and (words - first) % later == 0
+@pytest.mark.parametrize("shared", [False, True])
+def test_sifting_pauses_and_resumes_without_losing_a_row(shared):
+    """Stretches of near rows, which heads cannot rule out, alternate with stretches of far ones."""
+    random = np.random.default_rng(0)
+    queries = (random.random((1, 1, 256)) < 0.5).repeat(NEURONS, 1) ^ (
+        random.random((2, NEURONS, 256)) < 0.01
+    )
+    noise = np.resize(np.repeat([0.03, 0.5], [200, 900]), 3000)[:, None, None]
+    bits = queries[0, : 1 if shared else None] ^ (
+        random.random((3000, 1 if shared else NEURONS, 256)) < noise
+    )
+    patterns = pack(queries)
+    counts = np.full(patterns[0, :, 0].size, len(bits), np.int32)
+    rows, distances = nearest_rows(patterns, tables_of(bits, shared), counts, seed=SEED, missing=257)
+    for neuron in range(NEURONS):
+        expected = reference.nearest_rows(queries[:, neuron], bits[:, neuron % bits.shape[1]], neuron, SEED)
+        assert np.array_equal((rows[:, neuron], distances[:, neuron]), expected)
+    assert len(np.unique(rows // 1100)) == 3
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_folding_loses_nothing_at_any_length_of_pattern(shared):
+    random = np.random.default_rng(0)
+    for length in range(1, 129):
+        words = random.integers(2**32, size=(3, length, 2), dtype=np.uint32)
+        assert np.array_equal(fold(words, shared=shared).unfolded(), words)

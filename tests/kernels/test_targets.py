@@ -24,8 +24,8 @@ sys.exit(pytest.main(sys.argv[1:]))
 PRINT_SEARCH_ASSEMBLY = """
 from numba import types as t
 from pymae.kernels.search import _find_rows
-words, answers, run = t.uint32[:, :, :, ::1], t.int32[:, ::1], t.UniTuple(t.intp, 8)
-signature = t.intp, t.intp, words, words, t.int32[::1], run, run, t.intp, t.intp, answers, answers
+words, answers, run = t.uint32[:, :, :, ::1], t.int32[:, ::1], t.UniTuple(t.intp, 4)
+signature = t.intp, t.intp, words, words, words, t.int32[::1], run, run, t.intp, t.intp, answers, answers
 signature += t.none, t.none
 _find_rows.compile(signature)
 print(_find_rows.inspect_asm(signature))

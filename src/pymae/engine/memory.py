@@ -12,7 +12,8 @@ from pymae.engine.memory_tables import Array, Tables, checked_array
 from pymae.errors import PymaeError
 from pymae.graph.limits import MOST_SYNAPSES, refuse_past_memory
 from pymae.kernels.devices import get_device
-from pymae.kernels.patterns import Patterns, Words, bits_of, pattern_shape, word_count, words_of
+from pymae.kernels.folding import Folded
+from pymae.kernels.patterns import Patterns, bits_of, pattern_shape, word_count, words_of
 from pymae.kernels.search import look_up, nearest_by_label, nearest_rows
 from pymae.kernels.target import LANES
 
@@ -167,7 +168,7 @@ class HammingMemory:
         rows = np.flatnonzero(np.isin(tables.examples[: self.row_count, 0], examples))
         labels = tables.values.copy()
         labels[rows] = label_count
-        return self._search_labels(tables.words[:, rows].swapaxes(0, 1), labels, label_count)[1]
+        return self._search_labels(tables.patterns(rows), labels, label_count)[1]
 
     def examples_of(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
         """The example that taught each of a match's rows, or -1 for no row."""
@@ -183,7 +184,7 @@ class HammingMemory:
     def table(self, neuron: int) -> tuple[NDArray[np.bool_], Array, NDArray[np.int32]]:
         """A copy of a neuron's rows: bits (row, synapse), values and examples."""
         words, values, examples = self._tables.read(self._table_of[neuron])
-        return bits_of(words, self.synapses), values.copy(), examples.copy()
+        return bits_of(words, self.synapses), values, examples
 
     def to_arrays(self) -> dict[str, Array]:
         """The whole state, in a form that is the same on every CPU.
@@ -226,12 +227,12 @@ class HammingMemory:
             raise ValueError(f"expected patterns of {self.neurons} neurons with {self.synapses} synapses")
         return np.ascontiguousarray(patterns)
 
-    def _searchable(self) -> tuple[Words, NDArray[np.int32]]:
+    def _searchable(self) -> tuple[Folded, NDArray[np.int32]]:
         """The tables and each lane's number of rows, as the kernels take them."""
         if not self.shared:
             return self._tables.words, self._tables.lane_counts
         groups, _, lanes = pattern_shape(self.neurons, self.synapses)
-        return self._tables.words[0, :, :, 0], np.full(groups * lanes, self.row_count, np.int32)
+        return self._tables.words.at(np.s_[0, :, :, 0]), np.full(groups * lanes, self.row_count, np.int32)
 
     def _search(self, patterns: Patterns, card: "CardTables | None" = None) -> Match:
         options: dict[str, Any] = {"seed": self.tie_seed, "missing": self.synapses + 1}

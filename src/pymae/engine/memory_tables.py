@@ -3,11 +3,12 @@
 import contextlib
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from pymae.kernels.folding import Folded, fold, folded_lengths
 from pymae.kernels.patterns import WORD_BITS, Words, word_count, words_of
 from pymae.kernels.target import CACHE_LINE
 from pymae.kernels.threads import run_jobs
@@ -21,15 +22,16 @@ _BYTES_MOVED_AT_ONCE = 2**22
 class Tables:
     """`count` tables of at most `limit` rows, `lanes` of them side by side. Unused rows hold zeros.
 
-    `words` has the axes (group, row, word, lane), and `values` and `examples` (row, table). While every
-    table has learnt the same examples in the same rows, `examples` needs only one column.
+    `words` is folded, with the axes (group, row, word, lane). `values` and `examples` have (row, table).
+    While every table has learnt the same examples in the same rows, `examples` needs only one column.
     """
 
     def __init__(self, count: int, synapses: int, dtype: DTypeLike, *, lanes: int, limit: int) -> None:
         self._synapses, self._lanes, self._limit = synapses, lanes, limit
         groups = -(-count // lanes)
         self.lane_counts = np.zeros(groups * lanes, np.int32)
-        self.words = _aligned_zeros((groups, 0, word_count(synapses), lanes))
+        lengths = folded_lengths(word_count(synapses), shared=lanes == 1)
+        self.words = Folded(*(_aligned_zeros((groups, 0, length, lanes)) for length in lengths))
         self.values: Array = np.zeros((0, count), dtype)
         self.examples: Array = np.zeros((0, 1), np.int32)
         self.longest = self.shortest = 0
@@ -46,13 +48,14 @@ class Tables:
 
     @property
     def nbytes(self) -> int:
-        return self.words.nbytes + self.values.nbytes + self.examples.nbytes + self.lane_counts.nbytes
+        return sum(array.nbytes for array in (*self.words, self.values, self.examples, self.lane_counts))
 
     def extend(self, patterns: Words, values: Array, examples: Array) -> None:
         """Add rows to every table, which must be level. `patterns` has the axes (row, group, word, lane)."""
         rows = slice(self.longest, self.longest + len(patterns))
         self.reserve(rows.stop)
-        run_jobs(_copy_groups, patterns, self.words[:, rows], jobs=len(self.words), steps=8 * patterns.size)
+        room = self.words.at(np.s_[:, rows])
+        run_jobs(_fill_groups, patterns, room, jobs=patterns.shape[1], steps=8 * patterns.size)
         self.values[rows] = values
         self.examples[rows] = examples[:, None]
         self.counts[:] = self.longest = self.shortest = rows.stop
@@ -62,25 +65,29 @@ class Tables:
         self.reserve(int(rows.max(initial=-1)) + 1)
         if self.examples.shape != self.values.shape:
             self.examples = np.repeat(self.examples, len(self.counts), axis=1)
-        self.words[tables // self._lanes, rows, :, tables % self._lanes] = words
+        for stored, given in zip(self.words, fold(words[..., None], shared=self._lanes == 1), strict=True):
+            stored[tables // self._lanes, rows, :, tables % self._lanes] = given[..., 0]
         self.values[rows, tables] = values
         self.examples[rows, tables] = example
         np.maximum.at(self.counts, tables, (rows + 1).astype(np.int32))
         self._recount()
 
     def read(self, table: int) -> tuple[Words, Array, Array]:
-        """Views of one table's words, values and examples."""
-        count, (group, lane) = self.counts[table], divmod(table, self._lanes)
-        examples = self.examples[:count, min(table, self.examples.shape[1] - 1)]
-        return self.words[group, :count, :, lane], self.values[:count, table], examples
+        """A copy of one table's words, values and examples."""
+        heads, tails, values, examples = self._columns(table)
+        return Folded(heads, tails).unfolded()[..., 0], values.copy(), examples.copy()
+
+    def patterns(self, rows: Array | slice) -> Words:
+        """These rows of every table, as `extend` takes them."""
+        return self.words.at(np.s_[:, rows]).unfolded().swapaxes(0, 1)
 
     def remove(self, examples: Array) -> None:
         """Drop the rows that these examples taught. The other rows keep their order."""
         doomed = np.broadcast_to(np.isin(self.examples, examples), self.values.shape)
         for table in np.flatnonzero(doomed.any(axis=0)).tolist():
             kept = np.flatnonzero(~doomed[: self.counts[table], table])
-            words, values, taught_by = self.read(table)
-            for column in (words, values, taught_by) if table < self.examples.shape[1] else (words, values):
+            *own, taught_by = self._columns(table)
+            for column in (*own, taught_by) if table < self.examples.shape[1] else own:
                 column[: len(kept)] = column[kept]
                 column[len(kept) :] = 0
             self.counts[table] = len(kept)
@@ -90,14 +97,14 @@ class Tables:
         rows = self.longest
         return {
             "counts": self.counts.copy(),
-            "words": words_of(self.words[:, :rows].swapaxes(0, 1), len(self.counts)).copy(),
+            "words": np.ascontiguousarray(words_of(self.patterns(np.s_[:rows]), len(self.counts))),
             "values": self.values[:rows].copy(),
             "examples": self.examples[:rows].copy(),
         }
 
     def fill(self, arrays: Mapping[str, Array]) -> None:
         """Fill empty tables from what `to_arrays` gave, or raise ValueError."""
-        count, width = len(self.counts), self.words.shape[2]
+        count, width = len(self.counts), word_count(self._synapses)
         counts = checked_array(arrays, "counts", np.int32, (count,))
         rows = int(counts.max())
         if counts.min() < 0 or rows > self._limit:
@@ -110,8 +117,8 @@ class Tables:
             raise ValueError(f"the patterns have more than {self._synapses} bits")
         self.reserve(rows)
         for lane in range(self._lanes):
-            in_lane = words[:, lane :: self._lanes].swapaxes(0, 1)
-            self.words[: len(in_lane), :, :, lane] = in_lane
+            in_lane = words[:, lane :: self._lanes, :, None].swapaxes(0, 1)
+            self.words.at(np.s_[: len(in_lane), :, :, lane : lane + 1]).fill(in_lane)
         self.values, self.examples, self.counts[:] = values.copy(), examples.copy(), counts
         self._recount()
 
@@ -122,29 +129,51 @@ class Tables:
             return
         room = min(max(rows, room + room // _GROWTH), self._limit)
         values, examples = _lengthened(self.values, room), _lengthened(self.examples, room)
-        self._move_words(room)
-        self.values, self.examples = values, examples
+        heads, tails = (_Move(part, room) for part in self.words)
+        try:
+            self.words = Folded(heads.larger, tails.larger)
+            heads.finish()
+            tails.finish()
+        finally:  # Ctrl-C must not leave what was learnt half moved.
+            heads.finish()
+            tails.finish()
+            self.words, self.values, self.examples = Folded(heads.larger, tails.larger), values, examples
+
+    def _columns(self, table: int) -> tuple[Array, ...]:
+        """Views of one table's heads, tails, values and examples."""
+        count, (group, lane) = self.counts[table], divmod(table, self._lanes)
+        examples = self.examples[:count, min(table, self.examples.shape[1] - 1)]
+        return *self.words.at(np.s_[group, :count, :, lane : lane + 1]), self.values[:count, table], examples
 
     def _recount(self) -> None:
         self.longest, self.shortest = int(self.counts.max()), int(self.counts.min())
 
-    def _move_words(self, room: int) -> None:
-        """Move the words to a larger array, freeing the old one piece by piece to keep the peak low."""
-        groups, old_room, width, lanes = self.words.shape
-        larger = _aligned_zeros((groups, room, width, lanes))
-        old: Any = self.words.base
-        start, per_group = (self.words.ctypes.data - old.ctypes.data) // old.itemsize, self.words[0].size
-        self.words = larger
-        step = max(1, _BYTES_MOVED_AT_ONCE // larger[0].nbytes)
-        for first in reversed(range(0, groups, step)):
-            piece, at = larger[first : first + step, :old_room], start + first * per_group
-            piece[...] = old[at : at + piece.size].reshape(piece.shape)
+
+class _Move:
+    """Words on their way to an array with more rows. The old one is freed piece by piece, for a low peak."""
+
+    def __init__(self, words: Words, room: int) -> None:
+        groups, self._rows, width, lanes = words.shape
+        self.larger = _aligned_zeros((groups, room, width, lanes))
+        self._old = cast(Words, words.base)
+        self._start = (words.ctypes.data - self._old.ctypes.data) // words.itemsize
+        self._groups_left = groups
+
+    def finish(self) -> None:
+        """After an interruption, another call goes on where this one stopped."""
+        step = max(1, _BYTES_MOVED_AT_ONCE // max(1, self.larger[0].nbytes))
+        while self._groups_left:
+            first = max(0, self._groups_left - step)
+            piece = self.larger[first : self._groups_left, : self._rows]
+            at = self._start + first * piece[0].size
+            piece[...] = self._old[at : at + piece.size].reshape(piece.shape)
+            self._groups_left = first
             with contextlib.suppress(ValueError):  # numpy refuses while someone else still reads it.
-                old.resize(at)
+                self._old.resize(at)
 
 
-def _copy_groups(first: int, stop: int, patterns: Words, words: Words) -> None:
-    words[first:stop] = patterns[:, first:stop].swapaxes(0, 1)
+def _fill_groups(first: int, stop: int, patterns: Words, room: Folded) -> None:
+    room.at(np.s_[first:stop]).fill(patterns[:, first:stop].swapaxes(0, 1))
 
 
 def checked_array(

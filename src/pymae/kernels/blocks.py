@@ -1,13 +1,12 @@
 """What the searches share: the Hamming distances from a pattern to a block of stored rows.
 
-`tables` has the axes (group, row, word, lane), so a vector holds one word of `LANES` neurons and lanes never
-mix. A shared table has the axes (row, word). `counts` gives each lane's number of rows.
+`tables` is folded, and has the axes (group, row, word, lane), so a vector holds one word of `LANES` neurons
+and lanes never mix. A shared table has the axes (row, word). `counts` gives each lane's number of rows.
 
 One job is a group of neurons and a batch of samples. The whole batch visits a block of rows while that block
 is in the CPU's nearest cache. Nothing here checks bounds: `HammingMemory` does.
 """
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from pymae.kernels.compiling import inlined
-from pymae.kernels.patterns import Patterns, Words
-from pymae.kernels.popcount import LONGEST_RUN, differing_bits, load_run
+from pymae.kernels.folding import Folded
+from pymae.kernels.patterns import Patterns
+from pymae.kernels.popcount import head_distance, prefetch_rows, rest_of_distance, whole_distance
+from pymae.kernels.target import CACHE_LINE
 from pymae.kernels.threads import run_jobs
 from pymae.kernels.vector import any_lane, load, minimum, splat, store
 
@@ -26,29 +27,19 @@ BATCH = 256
 BLOCK = 64  # A set of a block's rows is an integer with a bit for each.
 FAR = 2**31 - 1
 _SHORTEST_BLOCK = 16
-_SHORT_PATTERN = 4  # Words.
+_HEAD_WORDS_PER_BLOCK = 256
+_AHEAD = 2048  # Bytes.
+_WORK_PER_LOSS = 32
 
 
-def run_search(
-    work: Any, patterns: Patterns, tables: Words, counts: Integers, *rest: object, loose_bounds: bool
-) -> None:
+def run_search(work: Any, patterns: Patterns, tables: Folded, counts: Integers, *rest: object) -> None:
+    """`work` gets the lengths of a head and a tail as tuples: a length that is part of a type is unrolled."""
     samples, groups, words, _ = patterns.shape
-    room = len(tables) if tables.ndim == 2 else tables.shape[1]
+    heads, tails = tables
+    room, head = heads.shape if heads.ndim == 2 else heads.shape[1:3]
     jobs, steps = groups * -(-samples // BATCH), patterns.size * room
-    run_jobs(work, patterns, tables, counts, *_runs(words, loose_bounds), *rest, jobs=jobs, steps=steps)
-
-
-@functools.cache
-def _runs(words: int, loose_bounds: bool) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The first run of words and each later one, as tuples: a length that is part of a type is unrolled.
-
-    On real patterns, most rows are past a close bound by half their words, and past a loose one by 3/4.
-    """
-    if words <= _SHORT_PATTERN:
-        return (0,) * words, (0,)
-    later = min(words // (4 if loose_bounds else 2), LONGEST_RUN)
-    first = next(length for length in range(words - later, 0, -later) if length <= LONGEST_RUN)
-    return (0,) * first, (0,) * later
+    lengths = (0,) * head, (0,) * (words - head)
+    run_jobs(work, patterns, heads, tails, counts, *lengths, *rest, jobs=jobs, steps=steps)
 
 
 @inlined
@@ -59,58 +50,77 @@ def job_of(number: int, patterns: Any) -> tuple[int, int, int]:
 
 
 @inlined
-def rows_per_block(tables: Any) -> int:
+def rows_per_block(heads: Any, head: Any) -> int:
     """Fewer for long patterns, so that a block still fits the nearest cache."""
-    if tables.ndim == 2:
+    if heads.ndim == 2:
         return BLOCK
-    return min(max(_SHORTEST_BLOCK, BLOCK * LONGEST_RUN // tables.shape[-2]), BLOCK)
+    return min(max(_SHORTEST_BLOCK, _HEAD_WORDS_PER_BLOCK // len(head)), BLOCK)
 
 
 @inlined
-def sift(
-    patterns: Any,
-    sample: int,
-    group: int,
-    tables: Any,
-    start: int,
-    size: int,
-    first_run: Any,
-    later_run: Any,
-    bounds: Any,
-    block: Any,
-) -> tuple[int, Any]:
-    """Of the `size` rows from `start` on, a set that holds all that can matter, and its least distance.
+def prefetch_share(tables: Any, group: int, row: int, sample: int) -> None:
+    """Ask early for a sample's share of the rows from `row` on. A full batch's shares make up a block."""
+    prefetch_rows(tables[0], group, row, sample * CACHE_LINE, (0,))
+    prefetch_rows(tables[1], group, row, sample * CACHE_LINE, (0,))
 
-    Its distances are left in `block`. A row is dropped after any run of words that takes it past its bound
-    in every lane. That takes no branch, which the CPU could not have predicted. `_is_near` reads `bounds`.
+
+@inlined
+def measure(query: Any, rows: Any, bounds: Any, block: Any) -> tuple[int, Any]:
+    """A set that holds all the rows that can matter, and its least distance. Its distances go in `block`.
+
+    `rows` is the tables, a group, its first row, the number of rows, and whether they are out of the cache.
+    `_is_near` reads `bounds`.
     """
-    words, near, least = patterns.shape[2], 0, splat(FAR)
-    query, is_last = load_run(patterns, sample, group, 0, first_run), words == len(first_run)
+    (tables, group, start, size, are_cold), near, least = rows, 0, splat(FAR)
     for row in range(size):
-        distance = differing_bits(query, tables, group, start + row, 0)
-        near, least = _note(row, distance, bounds, is_last, block, near, least)
-    for word in range(len(first_run), words, len(later_run)):
-        more, is_last = load_run(patterns, sample, group, word, later_run), words == word + len(later_run)
-        left, near = near, 0
-        while left:
-            row, left = pop_row(left)
-            distance = load(block, (row,)) + differing_bits(more, tables, group, start + row, word)
-            near, least = _note(row, distance, bounds, is_last, block, near, least)
+        if are_cold:
+            prefetch_rows(tables[0], group, start + row, _AHEAD, query[0])
+            prefetch_rows(tables[1], group, start + row, _AHEAD, query[1])
+        distance = whole_distance(query, tables, group, start + row)
+        near, least = _note(row, distance, bounds, True, block, near, least)
     return near, least
 
 
 @inlined
-def _note(row: int, distance: Any, bounds: Any, is_last: bool, block: Any, near: int, least: Any) -> Any:
+def sift(query: Any, rows: Any, bounds: Any, block: Any) -> tuple[int, Any, int]:
+    """As `measure`, and the number of rows whose tails had to be read.
+
+    A row is dropped if its head is past its bound in every lane. That takes no branch, which the CPU could
+    not have predicted.
+    """
+    (tables, group, start, size, are_cold), left, least = rows, 0, splat(FAR)
+    for row in range(size):
+        if are_cold:
+            prefetch_rows(tables[0], group, start + row, _AHEAD, query[0])
+        distance = head_distance(query, tables, group, start + row)
+        left, least = _note(row, distance, bounds, False, block, left, least)
+    near = kept = 0
+    while left:
+        (row, left), kept = pop_row(left), kept + 1
+        distance = load(block, (row,)) + rest_of_distance(query, tables, group, start + row)
+        near, least = _note(row, distance, bounds, True, block, near, least)
+    return near, least, kept
+
+
+@inlined
+def pause_after(kept: int, sifted: int, head: int, tail: int) -> int:
+    """The number of blocks not to sift. While sifting is a loss, it is tried seldom enough to cost little."""
+    loss = kept * (4 * tail + 6) - sifted * (3 * tail - 1)  # In vector operations.
+    return loss * _WORK_PER_LOSS // (sifted * 3 * (head + tail)) if loss > 0 else 0
+
+
+@inlined
+def _note(row: int, distance: Any, bounds: Any, is_whole: bool, block: Any, near: int, least: Any) -> Any:
     store(block, (row,), distance)
-    is_near = _is_near(row, distance, is_last, *bounds)
-    return near | is_near << row, minimum(least, distance) if is_last else least
+    is_near = _is_near(row, distance, is_whole, *bounds)
+    return near | is_near << row, minimum(least, distance) if is_whole else least
 
 
 @inlined
 def _is_near(
     row: int,
     distance: Any,
-    is_last: bool,
+    is_whole: bool,
     nearest: Any,
     idle: Any,
     slots: Any,
@@ -119,8 +129,8 @@ def _is_near(
     group: int,
 ) -> bool:
     """Whether a row is within the `nearest` so far, or its label's nearest, in a lane that is not `idle`."""
-    if by_label is None:  # After the last run, one test of the least distance serves for all rows.
-        return is_last or any_lane(distance <= (nearest | idle))
+    if by_label is None:  # With whole distances, one test of the least serves for all rows.
+        return is_whole or any_lane(distance <= (nearest | idle))
     return any_lane(distance <= (load(by_label, (sample, group, slots[row])) | idle))
 
 

@@ -1,5 +1,6 @@
-"""Counting the bits in which a run of pattern words differs from a stored row's."""
+"""Counting the bits in which a pattern differs from a stored row. `folding.py` explains heads and tails."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -10,56 +11,91 @@ from numba.extending import intrinsic
 from pymae.kernels.target import HAS_AVX2, HAS_WORD_POPCOUNT, LANES
 from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_call, emit_prefetch, emit_splat, vector
 
-LONGEST_RUN = 8  # Words counted in one go. A byte can hold the count of up to 31.
+Parts = list[list[Any]]  # The vectors of a pattern's first words, and those of its tail.
+
+_LONGEST_RUN = 8  # Words counted in one go. A byte can hold the count of up to 31.
 
 _BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
 _HALVES = ir.VectorType(ir.IntType(16), 2 * LANES)
-_PREFETCH_DISTANCE, _SHARE = 4096, 8 * LANES  # Bytes.
 _USE_AVX2 = HAS_AVX2 and LANES == 8
 
 
 @intrinsic
-def load_run(typing: Any, patterns: Any, sample: Any, group: Any, word: Any, run: Any) -> Any:
-    """A tuple of as many vectors as the tuple `run` is long, from `patterns[sample, group, word]` on."""
-    returns = types.UniTuple(vector, len(run))
+def load_query(typing: Any, patterns: Any, sample: Any, group: Any, head: Any, tail: Any) -> Any:
+    """A pattern, not folded, as two tuples of as many vectors as the tuples `head` and `tail` are long."""
+    parts = [types.Tuple([vector] * len(part)) for part in (head, tail)]
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = emit_address(context, builder, patterns, arguments[0], list(arguments[1:4]))
-        return context.make_tuple(builder, returns, _load_several(builder, start, VECTOR, len(run)))
+        start = emit_address(context, builder, patterns, arguments[0], list(arguments[1:3]))
+        words = _load_several(builder, start, VECTOR, len(head) + len(tail))
+        first = context.make_tuple(builder, parts[0], words[: len(head)])
+        last = context.make_tuple(builder, parts[1], words[len(head) :])
+        return context.make_tuple(builder, signature.return_type, [first, last])
 
-    return returns(patterns, types.intp, types.intp, types.intp, run), emit
+    return types.Tuple(parts)(patterns, types.intp, types.intp, head, tail), emit
+
+
+def _distance(count: Callable[[Any, Parts, Parts], Any]) -> Any:
+    """Make `count(builder, query, row)` a function of (query, tables, group, row) that kernels can call."""
+
+    def typer(typing: Any, query: Any, tables: Any, group: Any, row: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            asked, stored = [], []
+            for part, kind in enumerate(tables):
+                words, rows = (builder.extract_value(pair, part) for pair in arguments[:2])
+                asked.append(cgutils.unpack_tuple(builder, words, len(query[part])))
+                stored.append(_load_row(context, builder, kind, rows, arguments[2:], len(query[part])))
+            return count(builder, asked, stored)
+
+        return vector(query, tables, types.intp, types.intp), emit
+
+    return intrinsic(typer)
+
+
+@_distance
+def whole_distance(builder: Any, query: Parts, row: Parts) -> Any:
+    """In each lane, the Hamming distance from the query to a row."""
+    unfolded = _overlaid(builder, *row) + row[1]
+    return _count(builder, _overlaid(builder, unfolded, query[0] + query[1]))
+
+
+@_distance
+def head_distance(builder: Any, query: Parts, row: Parts) -> Any:
+    """The part of it that the row's head tells."""
+    return _count(builder, _overlaid(builder, _overlaid(builder, *query), row[0]))
+
+
+@_distance
+def rest_of_distance(builder: Any, query: Parts, row: Parts) -> Any:
+    heads = _overlaid(builder, _overlaid(builder, *query), row[0])
+    tails = _overlaid(builder, query[1], row[1])
+    half = _count(builder, list(map(builder.and_, map(builder.not_, heads), tails)))
+    return builder.add(half, half)
 
 
 @intrinsic
-def differing_bits(typing: Any, query: Any, tables: Any, group: Any, row: Any, word: Any) -> Any:
-    """The Hamming distance, in each lane, from the run `query` to a row's words from `word` on.
-
-    `tables` has the axes (group, row, word, lane), or just (row, word) when all neurons share one table.
-    """
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = emit_address(context, builder, tables, arguments[1], list(arguments[2:])[-tables.ndim :])
-        if tables.ndim == 2:
-            stored = [emit_splat(builder, one) for one in _load_several(builder, start, WORD, len(query))]
-        else:
-            stored = _load_several(builder, start, VECTOR, len(query))
-            if not HAS_WORD_POPCOUNT:  # With one, the loop is short enough for the CPU to look ahead.
-                emit_prefetch(builder, start, WORD(_PREFETCH_DISTANCE), len(query) * LANES * 4)
-        return _count(builder, list(map(builder.xor, cgutils.unpack_tuple(builder, arguments[0]), stored)))
-
-    return vector(query, tables, types.intp, types.intp, types.intp), emit
-
-
-@intrinsic
-def prefetch_share(typing: Any, tables: Any, group: Any, row: Any, sample: Any) -> Any:
-    """Ask early for a sample's share of the rows from `row` on. A full batch's shares make up a block."""
+def prefetch_rows(typing: Any, rows: Any, group: Any, row: Any, ahead: Any, words: Any) -> Any:
+    """Ask early for as many vectors as the tuple `words` is long, `ahead` bytes past `rows[group, row]`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        if tables.ndim > 2:
-            start = emit_address(context, builder, tables, arguments[0], list(arguments[1:3]))
-            emit_prefetch(builder, start, builder.mul(arguments[3], cgutils.intp_t(_SHARE)), _SHARE)
+        if rows.ndim > 2:  # A shared table is read again by every group, so it is already near.
+            start = emit_address(context, builder, rows, arguments[0], list(arguments[1:3]))
+            emit_prefetch(builder, start, arguments[3], len(words) * LANES * 4)
 
-    return types.void(tables, types.intp, types.intp, types.intp), emit
+    return types.void(rows, types.intp, types.intp, types.intp, words), emit
+
+
+def _overlaid(builder: Any, words: list[Any], others: list[Any]) -> list[Any]:
+    """`words`, of which the first have `others` laid over them by exclusive or."""
+    return [*map(builder.xor, words, others), *words[len(others) :]]
+
+
+def _load_row(context: Any, builder: Any, kind: Any, rows: Any, place: Any, words: int) -> list[Any]:
+    """`place` is a group and a row. A shared table has no groups, and its words go to every lane."""
+    if kind.ndim > 2:
+        return _load_several(builder, emit_address(context, builder, kind, rows, list(place)), VECTOR, words)
+    start = emit_address(context, builder, kind, rows, [place[1]])
+    return [emit_splat(builder, word) for word in _load_several(builder, start, WORD, words)]
 
 
 def _load_several(builder: Any, start: Any, kind: Any, count: int) -> list[Any]:
@@ -68,6 +104,10 @@ def _load_several(builder: Any, start: Any, kind: Any, count: int) -> list[Any]:
 
 
 def _count(builder: Any, words: list[Any]) -> Any:
+    if not words:
+        return VECTOR(None)
+    if len(words) > _LONGEST_RUN:
+        return builder.add(_count(builder, words[:_LONGEST_RUN]), _count(builder, words[_LONGEST_RUN:]))
     if HAS_WORD_POPCOUNT:
         counts = [emit_call(builder, f"llvm.ctpop.v{LANES}i32", VECTOR, word) for word in words]
         return _sum(builder, counts)

@@ -11,15 +11,19 @@ from pymae.kernels.blocks import (
     FAR,
     Integers,
     job_of,
+    measure,
+    pause_after,
     pop_row,
+    prefetch_share,
     rows_per_block,
     run_search,
     sift,
 )
 from pymae.kernels.compiling import inlined, kernel
+from pymae.kernels.folding import Folded
 from pymae.kernels.label_search import SPARE_SLOTS, find_slots, keep_least
-from pymae.kernels.patterns import Patterns, Words
-from pymae.kernels.popcount import prefetch_share
+from pymae.kernels.patterns import Patterns
+from pymae.kernels.popcount import load_query
 from pymae.kernels.target import LANES
 from pymae.kernels.ties import query_key, row_codes, row_of
 from pymae.kernels.vector import any_lane, largest, load, minimum, minimum_where_equal, scratch, splat, store
@@ -28,19 +32,19 @@ _NO_TICKET = 2**32 - 1
 
 
 def nearest_rows(
-    patterns: Patterns, tables: Words, counts: Integers, *, seed: int, missing: int
+    patterns: Patterns, tables: Folded, counts: Integers, *, seed: int, missing: int
 ) -> tuple[Integers, Integers]:
     """Rows and distances, with the axes (sample, neuron). An empty table gives -1 and `missing`."""
     samples, groups = patterns.shape[:2]
     rows, distances = np.empty((2, samples, groups * LANES), np.int32)
     rest = seed, missing, rows, distances, None, None
-    run_search(_find_rows, patterns, tables, counts, *rest, loose_bounds=tables.ndim == 2)
+    run_search(_find_rows, patterns, tables, counts, *rest)
     return rows, distances
 
 
 def nearest_by_label(
     patterns: Patterns,
-    tables: Words,
+    tables: Folded,
     counts: Integers,
     labels: NDArray[Any],
     *,
@@ -56,7 +60,7 @@ def nearest_by_label(
     rows, distances = np.empty((2, samples, groups * LANES), np.int32)
     by_label = np.full((samples, groups, label_count + SPARE_SLOTS, LANES), missing, np.int32)
     rest = seed, missing, rows, distances, labels, by_label
-    run_search(_find_rows, patterns, tables, counts, *rest, loose_bounds=True)
+    run_search(_find_rows, patterns, tables, counts, *rest)
     by_label = by_label[:, :, :label_count]
     return rows, distances, by_label.swapaxes(2, 3).reshape(samples, groups * LANES, label_count)
 
@@ -98,10 +102,11 @@ def _find_rows(
     first_job: int,
     stop_job: int,
     patterns: Any,
-    tables: Any,
+    heads: Any,
+    tails: Any,
     counts: Any,
-    first_run: Any,
-    later_run: Any,
+    head: Any,
+    tail: Any,
     seed: int,
     missing: int,
     rows: Any,
@@ -113,6 +118,7 @@ def _find_rows(
     block, lanes = scratch(BLOCK), scratch(BLOCK)
     codes, slots = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
     keys, nearest, tickets = scratch(BATCH), scratch(BATCH), scratch(BATCH)
+    tables, step = (heads, tails), rows_per_block(heads, head)
     for job in range(first_job, stop_job):
         group, first, samples = job_of(job, patterns)
         count = load(counts, (group * LANES,))
@@ -121,13 +127,13 @@ def _find_rows(
             store(nearest, (at,), splat(missing))
             store(tickets, (at,), splat(_NO_TICKET))
         longest = largest(count)
-        step = rows_per_block(tables)
         blocks = -(-longest // step)
         # Start where this group's own rows lie in a shared table, for a close bound from the outset.
-        own = group * LANES // step if tables.ndim == 2 else 0
-        for number in range(own, own + blocks):
-            start = number % blocks * step
-            size = min(step, longest - start)
+        own = group * LANES // step if heads.ndim == 2 else 0
+        pause = 1  # The first block finds a bound to sift by.
+        for number in range(blocks):
+            start = (own + number) % blocks * step
+            size, kept = min(step, longest - start), 0
             idle, is_ragged = count <= start, any_lane(count <= start + size - 1)
             for row in range(0, size, LANES):
                 store(codes, (row,), row_codes(start + row))
@@ -137,9 +143,13 @@ def _find_rows(
                 prefetch_share(tables, group, start + size, at)
                 sample, before = first + at, load(nearest, (at,))
                 bounds = before, idle, slots, by_label, sample, group
-                near, least = sift(
-                    patterns, sample, group, tables, start, size, first_run, later_run, bounds, block
-                )
+                query = load_query(patterns, sample, group, head, tail)
+                visited = tables, group, start, size, at == 0
+                if len(tail) == 0 or pause:
+                    near, least = measure(query, visited, bounds, block)
+                else:
+                    near, least, more = sift(query, visited, bounds, block)
+                    kept += more
                 if is_ragged:
                     least = _hide_unused(block, near, count - start)
                 if labels is not None:
@@ -149,6 +159,7 @@ def _find_rows(
                     ticket = load(tickets, (at,)) | (before > least)
                     store(tickets, (at,), _draw(block, near, codes, load(keys, (at,)), least, ticket))
                     store(nearest, (at,), least)
+            pause = pause - 1 if pause else pause_after(kept, samples * size, len(head), len(tail))
         for at in range(samples):
             winner = row_of(load(tickets, (at,)), load(keys, (at,)))
             store(rows, (first + at, group * LANES), winner | (count <= 0))
