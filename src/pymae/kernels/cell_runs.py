@@ -6,9 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from pymae.kernels.compiling import inlined
 from pymae.kernels.patterns import WORD_BITS
-from pymae.kernels.vector import WORD, emit_address, emit_prefetch
+from pymae.kernels.vector import WORD, emit_address, emit_call, emit_prefetch
 
 HALF_BITS = WORD_BITS // 2
 SHORT_RUN = 8
@@ -18,48 +17,82 @@ _WIDE = ir.IntType(64)
 
 
 def _emit_run_address(
-    context: Any, builder: Any, array_type: Any, array: Any, start: Any, length: int = WORD_BITS
+    context: Any, builder: Any, array_type: Any, array: Any, start: Any, length: int
 ) -> Any:
     run = ir.VectorType(context.get_data_type(array_type.dtype), length)
     return builder.bitcast(emit_address(context, builder, array_type, array, [start]), run.as_pointer())
 
 
 def _emit_read_run(
-    context: Any, builder: Any, signature: Any, arguments: Any, start: Any, length: int = WORD_BITS
+    context: Any, builder: Any, signature: Any, arguments: Any, start: Any, length: int
 ) -> Any:
     """A vector of `cells[offsets[start + i]]`, where those arrays are the first two arguments.
 
-    Memory accesses bound the speed, so this loads 64 bits of offsets at once.
+    Memory accesses bound the speed, so this loads two narrow offsets at once.
     """
     cells, offsets = signature.args[:2]
     bits = offsets.dtype.bitwidth
-    wides = builder.bitcast(
-        emit_address(context, builder, offsets, arguments[1], [start]), _WIDE.as_pointer()
-    )
+    kind = WORD if length > 1 else ir.IntType(bits)
+    words = builder.bitcast(emit_address(context, builder, offsets, arguments[1], [start]), kind.as_pointer())
     run = ir.VectorType(context.get_data_type(cells.dtype), length)(ir.Undefined)
     for step in range(length):
-        index, shift = divmod(step * bits, _WIDE.width)
-        wide = builder.load(builder.gep(wides, [WORD(index)]), align=1)
-        offset = builder.and_(builder.lshr(wide, _WIDE(shift)), _WIDE(2**bits - 1))
+        index, shift = divmod(step * bits, kind.width)
+        word = builder.zext(builder.load(builder.gep(words, [WORD(index)]), align=1), _WIDE)
+        offset = builder.and_(builder.lshr(word, _WIDE(shift)), _WIDE(2**bits - 1))
         cell = builder.load(emit_address(context, builder, cells, arguments[0], [offset]))
         run = builder.insert_element(run, cell, WORD(step))
     return run
 
 
+def _emit_settled(builder: Any, run: Any, cell: Any) -> Any:
+    """The same vector. Without the fence, LLVM would build its shifted copy cell by cell a second time."""
+    count = run.type.count * cell.bitwidth // WORD.width
+    floats = builder.bitcast(run, ir.VectorType(ir.FloatType(), count))
+    return builder.bitcast(
+        emit_call(builder, f"llvm.arithmetic.fence.v{count}f32", floats.type, floats), run.type
+    )
+
+
+def _emit_weighed(builder: Any, colours: Any, weights: Any) -> Any:
+    """MAE divides by 255 in floating point, without truncating. Exact sums order alike, and keep ties."""
+    kind, total = colours.type, colours.type(None)
+    for shift in (0, 8, 16):
+        channels = (
+            builder.and_(builder.lshr(packed, kind(shift)), kind(255)) for packed in (colours, weights)
+        )
+        total = builder.add(total, builder.mul(*channels))
+    return total
+
+
 @intrinsic
-def less_bits(typing: Any, left: Any, left_start: Any, right: Any, right_start: Any) -> Any:
-    """A word whose bit i is `left[left_start + i] < right[right_start + i]`."""
+def less_bits(
+    typing: Any, cells: Any, offsets: Any, weights: Any, start: Any, other: Any, chained: Any
+) -> Any:
+    """A word whose bit i says that synapse `start + i` reads less than synapse `other`.
+
+    Unless `chained` is None, that holds only for the last bit, and the rest compare with their next synapse.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lefts = builder.load(_emit_run_address(context, builder, left, *arguments[:2]), align=1)
-        rights = builder.load(_emit_run_address(context, builder, right, *arguments[2:]), align=1)
-        if isinstance(left.dtype, types.Float):
+        def read(start: Any, length: int) -> Any:
+            run = _emit_read_run(context, builder, signature, arguments, start, length)
+            if weights == types.none:
+                return run
+            address = _emit_run_address(context, builder, weights, arguments[2], start, length)
+            return _emit_weighed(builder, run, builder.load(address, align=1))
+
+        run, last = _emit_settled(builder, read(arguments[3], WORD_BITS), cells.dtype), read(arguments[4], 1)
+        order = ir.VectorType(WORD, WORD_BITS)
+        others = builder.shuffle_vector(last, last, order(None))
+        if chained != types.none:
+            others = builder.shuffle_vector(run, others, order([WORD(at + 1) for at in range(WORD_BITS)]))
+        if isinstance(cells.dtype, types.Float):
             compare = builder.fcmp_ordered
         else:
-            compare = builder.icmp_signed if left.dtype.signed else builder.icmp_unsigned
-        return builder.bitcast(compare("<", lefts, rights), WORD)
+            compare = builder.icmp_signed if cells.dtype.signed else builder.icmp_unsigned
+        return builder.bitcast(compare("<", run, others), WORD)
 
-    return types.uint32(left, types.intp, right, types.intp), emit
+    return types.uint32(cells, offsets, weights, types.intp, types.intp, chained), emit
 
 
 @intrinsic
@@ -100,22 +133,3 @@ def prefetch_past(typing: Any, array: Any, index: Any) -> Any:
         )
 
     return types.void(array, types.intp), emit
-
-
-@intrinsic
-def _read_run(typing: Any, cells: Any, offsets: Any, start: Any, read: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        run = _emit_read_run(context, builder, signature, arguments, arguments[2])
-        builder.store(run, _emit_run_address(context, builder, read, arguments[3], arguments[2]), align=1)
-
-    return types.void(cells, offsets, types.intp, read), emit
-
-
-@inlined
-def read_cells(cells: Any, offsets: Any, read: Any) -> None:
-    """Set `read[i] = cells[offsets[i]]` for every offset."""
-    in_whole_runs = len(offsets) - len(offsets) % WORD_BITS
-    for start in range(0, in_whole_runs, WORD_BITS):
-        _read_run(cells, offsets, start, read)
-    for index in range(in_whole_runs, len(offsets)):
-        read[index] = cells[offsets[index]]

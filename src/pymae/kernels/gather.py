@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pymae.kernels.cell_runs import HALF_BITS, in_range_bits, less_bits, read_cells
-from pymae.kernels.compiling import inlined, kernel
+from pymae.kernels.cell_runs import HALF_BITS, in_range_bits, less_bits
+from pymae.kernels.compiling import kernel
 from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
 from pymae.kernels.target import LANES
 from pymae.kernels.threads import run_jobs
@@ -63,12 +63,13 @@ class InRange(_Synapses):
 class _LessThan(_Synapses):
     """With `colour_weights`, cells and weights are packed colours, and their dot products are compared."""
 
-    _chained: bool
+    _chained: bool | None
+    """None for no: as a type of its own, it gets a kernel of its own."""
 
     def __init__(self, offsets: Array, colour_weights: Array | None = None) -> None:
         self._synapses = offsets.shape[1]
-        # Copies of the first synapse follow the last: one to close the chain, or else a word's worth.
-        columns = np.r_[: self._synapses, [0] * (1 if self._chained else WORD_BITS)]
+        # Copies of the first synapse follow the last: they close the chain, and add only zeros.
+        columns = np.r_[: self._synapses, [0] * (-self._synapses % WORD_BITS)].astype(np.intp)
         # A group of neurons often sees a small part of a large layer, and then 16 bits will do.
         self._origins = np.minimum.reduceat(offsets.min(axis=1), range(0, len(offsets), LANES))
         super().__init__(offsets.take(columns, axis=1), self._origins.repeat(LANES)[: len(offsets)])
@@ -96,7 +97,7 @@ class LessThanNext(_LessThan):
 class LessThanFirst(_LessThan):
     """Bit i is `cell[i] < cell[0]`."""
 
-    _chained = False
+    _chained = None
 
 
 class AnyNonzero(_Synapses):
@@ -114,26 +115,6 @@ def _in_half_words(table: Array, spare: int) -> Array:
     neurons, synapses = table.shape
     padded = np.pad(table, ((0, -neurons % LANES), (0, -synapses % HALF_BITS)), constant_values=spare)
     return padded.reshape(len(padded) // LANES, LANES, -1, HALF_BITS).swapaxes(1, 2).ravel()
-
-
-@inlined
-def _synapses_of(group: int, width: int) -> slice:
-    return slice(group * LANES * width, (group + 1) * LANES * width)
-
-
-@inlined
-def _weigh_colours(read: Any, weights: Any) -> None:
-    """MAE divides by 255 in floating point, without truncating. Exact sums order alike, and keep ties."""
-    for synapse in range(weights.size):
-        total = 0
-        for shift in (0, 8, 16):
-            total += (read[synapse] >> shift & 255) * (weights[synapse] >> shift & 255)
-        read[synapse] = total
-
-
-@inlined
-def _used_bits(synapses_left: int) -> int:
-    return (1 << min(synapses_left, WORD_BITS)) - 1
 
 
 @kernel
@@ -162,23 +143,19 @@ def _less_than(
     patterns: Any,
     origins: Any,
     weights: Any,
-    chained: bool,
+    chained: Any,
 ) -> None:
-    width = synapses + (1 if chained else WORD_BITS)
-    read = np.empty(LANES * width + WORD_BITS, cells.dtype)
+    words = patterns.shape[2]
+    neurons = len(offsets) // (words * WORD_BITS)
     for job in range(first_job, stop_job):
         sample, group = divmod(job, patterns.shape[1])
-        sources = offsets[_synapses_of(group, width)]
-        read_cells(cells[sample, origins[group] :], sources, read)
-        neurons = len(sources) // width
-        if weights is not None:
-            _weigh_colours(read, weights[_synapses_of(group, width)])
-        for word in range(patterns.shape[2]):
-            own = word * WORD_BITS
-            other, used = own + 1 if chained else synapses, _used_bits(synapses - own)
-            for lane in range(neurons):
-                less = less_bits(read, lane * width + own, read, lane * width + other)
-                patterns[sample, group, word, lane] = less & used
+        seen, bits = cells[sample, origins[group] :], patterns[sample, group]
+        for lane in range(min(LANES, neurons - group * LANES)):
+            first = (group * LANES + lane) * words * WORD_BITS
+            for word in range(words):
+                start = first + word * WORD_BITS
+                other = first if chained is None or word == words - 1 else start + WORD_BITS
+                bits[word, lane] = less_bits(seen, offsets, weights, start, other, chained)
 
 
 @kernel
