@@ -3,13 +3,14 @@
 import inspect
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from pymae.engine.cells import to_values
 from pymae.engine.context import Context, Status, Variable
-from pymae.engine.layers import Layer, as_numbers
+from pymae.engine.layers import Input, Layer, as_numbers, read_only
+from pymae.engine.tape import Tape
 from pymae.errors import PymaeError, SourceError, error_at
 from pymae.graph.model import Call, LayerName, VariableName
 from pymae.registry.catalogue import describe_failure
@@ -32,12 +33,15 @@ def invoker(callback: Callback, parameters: Sequence[Parameter], function: Invok
         if slot.takes not in (Takes.LAYER, Takes.INPUT)
     ]
 
-    def invoke(values: Sequence[object], context: Context, *first: object) -> Any:
+    def invoke(values: Sequence[object], context: Context | Tape, *first: object) -> Any:
         given = [*values, context]
         for at, convert in conversions:
             given[at] = convert(given[at])
         keywords = {name: given[at] for name, at in keyword_places.items()} if keyword_places else {}
-        return guarded(called, *first, *map(given.__getitem__, places), **keywords)
+        try:
+            return called(*first, *map(given.__getitem__, places), **keywords)
+        except Exception as error:
+            _blame(called, error)
 
     return invoke
 
@@ -46,26 +50,23 @@ def guarded(function: Callable[..., Any], /, *positional: Any, **keywords: Any) 
     """Call a function that a user may have written; its failure becomes one line that names its place."""
     try:
         return function(*positional, **keywords)
-    except (PymaeError, MemoryError, BrokenPipeError):
-        raise
     except Exception as error:
-        code = getattr(inspect.unwrap(function), "__code__", None)
-        raise PymaeError(describe_failure(error, code.co_filename if code else repr(function))) from error
+        _blame(function, error)
 
 
-def _read_only(values: np.ndarray) -> np.ndarray:
-    """An in-place edit would silently change the source layer."""
-    view = values.view()
-    view.flags.writeable = False
-    return view
+def _blame(function: Callable[..., Any], error: Exception) -> NoReturn:
+    if isinstance(error, PymaeError | MemoryError | BrokenPipeError):
+        raise error
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    raise PymaeError(describe_failure(error, code.co_filename if code else repr(function))) from error
 
 
 def _as_plain(number_type: type | None, value: Any) -> Any:
     if isinstance(value, Layer):
-        return _read_only(value.values)
+        return value.read_only_values()
     if number_type is None:
         return value
-    return number_type(value.value if isinstance(value, Variable) else value)
+    return number_type(value.held if isinstance(value, Variable) else value)
 
 
 class BoundCall:
@@ -83,11 +84,45 @@ class BoundCall:
             else value
             for value in call.values
         ]
+        self._layers = [value for value in self.values if isinstance(value, Layer)]
+        self._inputs = [layer for layer in self._layers if isinstance(layer, Input)]
+        self._tape: Tape | None = None
+        self._is_taped = call.callback.signature.context_name == "tape"
+        self._is_filter = call.role is Role.FILTER
 
-    def __call__(self, status: Status = Status.SET_POSITION) -> None:
+    def __getstate__(self) -> dict[str, Any]:
+        """A deep copy records its own tape, since copied views would no longer show the layers."""
+        return vars(self) | {"_tape": None}
+
+    def run(self, status: Status = Status.SET_POSITION) -> None:
         """Call it. What a filter returns is painted on its target; what a generator returns is shown."""
+        tape = self._tape
+        if tape is None:
+            return self._call(status)
+        # All in one function: on a small layer, each further Python call would add a tenth to the time.
+        for source in self._inputs:
+            if source.is_stale:
+                source.cut_window()
+        for read, value in tape.watched:
+            if read() != value:
+                return self._call(status)
+        try:
+            try:
+                for step in tape.steps:
+                    step()
+            except Exception as error:
+                _blame(self.call.callback.function, error)
+        except PymaeError as error:
+            raise self._located(error) from error.__cause__
+
+    __call__ = run
+
+    def _call(self, status: Status) -> None:
         outer_status, self.context.status = self.context.status, status
         try:
+            if self._is_taped:
+                self._record()
+                return
             if self.call.callback.batched:
                 target = self.context.target
                 target.paint(to_values(self.on_batch(self.context.network.cells_of, 1)[0], target.type))
@@ -95,7 +130,7 @@ class BoundCall:
             result = self._invoke(self.values, self.context)
             if result is None:
                 return
-            if self.call.role is Role.FILTER:
+            if self._is_filter:
                 self.context.target.paint(result)
             elif self.call.role is Role.GENERATOR:
                 shown = self.context.input
@@ -107,11 +142,22 @@ class BoundCall:
         finally:
             self.context.status = outer_status
 
+    def _record(self) -> None:
+        # Until the new tape is whole, the old one stays: it holds only for the values that it watched.
+        tape = Tape(self.context, self._layers)
+        for value in self.values:
+            if isinstance(value, Variable):
+                tape.watch_variable(value)
+        result = self._invoke(self.values, tape)
+        if result is not None:
+            tape.paint(result)
+        self._tape = tape
+
     def on_batch(self, cells_of: Callable[[str], np.ndarray], samples: int) -> np.ndarray:
         """A batched filter's (samples, height, width) cells, from those that `cells_of` gives its layers."""
         target = self.context.target
         values = [
-            _read_only(to_values(cells_of(value.name), value.type)) if isinstance(value, Layer) else value
+            read_only(to_values(cells_of(value.name), value.type)) if isinstance(value, Layer) else value
             for value in self.values
         ]
         try:

@@ -1,17 +1,31 @@
 """How each cell type is stored, and how pictures and numbers become cells. Batch axes may come first."""
 
+import math
+
 import numpy as np
+from numpy.typing import DTypeLike
 
 from pymae.graph.model import CellType
 
 ON = 255
+NUMBERS = (CellType.GREY, CellType.FLOAT)
 KEY_RANGE = 2**24
 FLOAT_KEYS = (np.arange(100) / 50 - 1).astype(np.float32)
+_MIDDLE_OF_MASK, _MIDDLE_OF_GREYS = 0.5, 128
+_VECTOR_BYTES = 64
 
 
 def dtype_of(cell_type: CellType) -> np.dtype:
     special = {CellType.BLACK_AND_WHITE: np.uint8, CellType.FLOAT: np.float32}
     return np.dtype(special.get(cell_type, np.int32))
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector of them straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + _VECTOR_BYTES, np.uint8)
+    start = -room.ctypes.data % _VECTOR_BYTES
+    return room[start : start + size].view(dtype).reshape(shape)
 
 
 def pack_rgb(rgb: np.ndarray) -> np.ndarray:
@@ -35,10 +49,16 @@ def to_cells(values: np.ndarray, cell_type: CellType, *, rgb: bool) -> np.ndarra
     if rgb:
         values = (values[..., 0].astype(np.float32) + values[..., 1] + values[..., 2]) / 3
     if cell_type is CellType.BLACK_AND_WHITE:
-        is_mask = values.max(axis=(-2, -1), keepdims=True) <= 1
-        on = np.where(is_mask, values > 0.5, values > 128)
-        return on * np.uint8(ON)
+        return _is_on(values).view(np.uint8) * ON
     return values.astype(np.float32, copy=False) if cell_type is CellType.FLOAT else _truncated(values)
+
+
+def _is_on(values: np.ndarray) -> np.ndarray:
+    """A picture with nothing above 1 is a mask; any other is greys."""
+    if values.ndim == 2:  # argmax starts far sooner than max.
+        return values > (_MIDDLE_OF_MASK if values.item(values.argmax()) <= 1 else _MIDDLE_OF_GREYS)
+    is_mask = values.max(axis=(-2, -1), keepdims=True) <= 1
+    return np.where(is_mask, values > _MIDDLE_OF_MASK, values > _MIDDLE_OF_GREYS)
 
 
 def convert_cells(cells: np.ndarray, source: CellType, target: CellType) -> np.ndarray:
@@ -55,11 +75,25 @@ def random_cells(random: np.random.Generator, shape: tuple[int, ...], cell_type:
     return random.integers(0, KEY_RANGE, shape, np.int32)
 
 
+def write_numbers(cells: np.ndarray, values: np.ndarray) -> None:
+    """Convert straight into grey or float cells. In greys, NaN becomes 0 and a huge float the largest int."""
+    if values.dtype.kind != "f" or cells.dtype.kind == "f":
+        cells[...] = values
+        return
+    try:
+        _write_if_they_fit(cells, values)
+    except FloatingPointError:
+        cells[...] = np.nan_to_num(values.astype(np.float64)).clip(-(2**31), 2**31 - 1)
+
+
+@np.errstate(invalid="raise")
+def _write_if_they_fit(cells: np.ndarray, values: np.ndarray) -> None:
+    cells[...] = values
+
+
 def _truncated(values: np.ndarray) -> np.ndarray:
-    if values.dtype.kind == "f":
-        try:
-            with np.errstate(invalid="raise"):
-                return values.astype(np.int32)
-        except FloatingPointError:  # NaN becomes 0, and what is too large becomes the largest int.
-            return np.nan_to_num(values.astype(np.float64)).clip(-(2**31), 2**31 - 1).astype(np.int32)
-    return values.astype(np.int32, copy=False)
+    if values.dtype == np.int32:
+        return values
+    whole = np.empty_like(values, np.int32)
+    write_numbers(whole, values)
+    return whole

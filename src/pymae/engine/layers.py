@@ -7,20 +7,35 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pymae.engine.cells import ON, dtype_of, to_cells, to_values
+from pymae.engine.cells import (
+    NUMBERS,
+    ON,
+    aligned_zeros,
+    convert_cells,
+    dtype_of,
+    to_cells,
+    to_values,
+    write_numbers,
+)
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType, LayerSpec
 
 _T = TypeVar("_T")
-# Numbers that these cell types take as they are.
-_PLAIN = {CellType.GREY: (np.dtype(np.uint8), np.dtype(np.int32)), CellType.FLOAT: (np.dtype(np.float32),)}
 
 
 class Layer:
     def __init__(self, spec: LayerSpec) -> None:
         self.spec = spec
         self.name, self.type, self.shape = spec.name, spec.type, spec.shape
-        self._cells = np.zeros(spec.shape, dtype_of(spec.type))
+        # Never replaced: filters hold on to it and to views of it.
+        self._cells = aligned_zeros(spec.shape, dtype_of(spec.type))
+        self._holds_numbers = spec.type in NUMBERS
+        self._read_only = read_only(to_values(self._cells, spec.type))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """In a deep copy, the view must be one of the copied cells."""
+        vars(self).update(state)
+        self._read_only = read_only(to_values(self._cells, self.type))
 
     @property
     def cells(self) -> np.ndarray:
@@ -32,11 +47,25 @@ class Layer:
         """A view of the cells in which colours are (height, width, 3)."""
         return to_values(self.cells, self.type)
 
+    def read_only_values(self) -> np.ndarray:
+        return self._read_only.view()
+
     def paint(self, values: ArrayLike) -> None:
         """Set every cell from a number, an (R, G, B) colour, or an array of the layer's shape."""
         array = as_numbers(values, self.name)
-        is_ready = array.shape == self.shape and self.type in _PLAIN and array.dtype in _PLAIN[self.type]
-        self._cells[...] = array if is_ready else self.as_cells(array[None])[0]
+        if self._holds_numbers and (array.shape == self.shape or not array.ndim):
+            write_numbers(self._cells, array)
+        elif array.shape[:2] == self.shape and array.shape[2:] in ((), (3,)):
+            self._cells[...] = to_cells(array, self.type, rgb=array.ndim == 3)
+        else:
+            self._cells[...] = self.as_cells(array[None])[0]
+
+    def store(self, cells: np.ndarray, cell_type: CellType) -> None:
+        """Paint cells of any type, without unpacking and packing their colours."""
+        if self._holds_numbers and cell_type in NUMBERS:
+            write_numbers(self._cells, cells)
+        else:
+            self._cells[...] = convert_cells(cells, cell_type, self.type)
 
     def as_cells(self, batch: np.ndarray) -> np.ndarray:
         """Turn a batch of what `paint` takes into (samples, height, width) cells."""
@@ -45,16 +74,20 @@ class Layer:
             batch = (batch != 0) * ON
         if shape == () or (shape == (3,) and self.type.is_colour):
             batch = batch[:, None, None]
-        elif shape not in (self.shape, (*self.shape, 3)):
+        else:
+            self.check_shape(shape)
+        cells = to_cells(batch, self.type, rgb=batch.ndim == 4)
+        return cells if cells.shape[1:] == self.shape else np.broadcast_to(cells, (len(batch), *self.shape))
+
+    def check_shape(self, shape: tuple[int, ...]) -> None:
+        if shape not in (self.shape, (*self.shape, 3)):
             raise PymaeError(
                 f"'{self.name}' is {self.spec.width} wide and {self.spec.height} high, "
                 f"so it takes an array of shape {self.shape}, not {shape}"
             )
-        cells = to_cells(batch, self.type, rgb=batch.ndim == 4)
-        return cells if cells.shape[1:] == self.shape else np.broadcast_to(cells, (len(batch), *self.shape))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class SourceImage:
     """An image with what filters have worked out from it, so that inputs can swap images at no cost."""
 
@@ -69,7 +102,8 @@ class Input(Layer):
         super().__init__(spec)
         self._source = SourceImage(np.zeros(spec.shape, np.uint8))
         self._origin = (0, 0)
-        self._cells_are_stale = False
+        self.is_stale = False
+        """The window has yet to be cut out of the image. Asking for `cells` does it."""
         self.upward_gaze: tuple[float, float] = (0, 0)
         """The gaze as NADL and CDL count it, with y growing upward."""
 
@@ -84,7 +118,7 @@ class Input(Layer):
 
     @source.setter
     def source(self, source: SourceImage) -> None:
-        self._source, self._cells_are_stale = source, True
+        self._source, self.is_stale = source, True
 
     def show(self, image: ArrayLike) -> None:
         """Replace the source image, keeping the gaze and the window where they are."""
@@ -100,7 +134,10 @@ class Input(Layer):
         super().paint(values)
         self._source = SourceImage(to_values(self._cells.copy(), self.type))
         self._origin = (0, 0)
-        self._cells_are_stale = False
+        self.is_stale = False
+
+    def store(self, cells: np.ndarray, cell_type: CellType) -> None:
+        self.paint(to_values(cells, cell_type))
 
     def derived(self, key: Hashable, compute: Callable[[np.ndarray], _T]) -> _T:
         """`compute(image)`, remembered until the image changes."""
@@ -128,18 +165,23 @@ class Input(Layer):
 
     @origin.setter
     def origin(self, corner: tuple[int, int]) -> None:
-        self._cells_are_stale |= tuple(corner) != self._origin
+        self.is_stale |= tuple(corner) != self._origin
         self._origin = int(corner[0]), int(corner[1])
 
     @property
     def cells(self) -> np.ndarray:
         # Cut out only on demand: an eye that is read through a retina moves often and never needs it.
-        if self._cells_are_stale:
-            self._cells_are_stale = False
-            self._cut_window()
+        if self.is_stale:
+            self.cut_window()
         return self._cells
 
-    def _cut_window(self) -> None:
+    def read_only_values(self) -> np.ndarray:
+        if self.is_stale:
+            self.cut_window()
+        return self._read_only.view()
+
+    def cut_window(self) -> None:
+        self.is_stale = False
         left, top = self._origin[0], len(self.image) - self._origin[1] - self.spec.height
         bottom, right = max(0, top + self.spec.height), max(0, left + self.spec.width)
         seen = self.image[max(0, top) : bottom, max(0, left) : right]
@@ -147,6 +189,13 @@ class Input(Layer):
         if seen.size:
             window = self._cells[max(0, -top) :, max(0, -left) :][: seen.shape[0], : seen.shape[1]]
             window[...] = to_cells(seen, self.type, rgb=seen.ndim == 3)
+
+
+def read_only(values: np.ndarray) -> np.ndarray:
+    """A view for a callback, whose in-place edit would silently change the layer."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
 
 
 def as_numbers(values: ArrayLike, name: str) -> np.ndarray:

@@ -220,7 +220,7 @@ class Network:
 
     def run_filters(self, names: Iterable[str] | None = None) -> None:
         for name in self.filters if names is None else names:
-            self.filters[name]()
+            self.filters[name].run()
 
     def run_handlers(self, names: Iterable[str] | None = None, status: Status = Status.SET_POSITION) -> None:
         for name in self.handlers if names is None else names:

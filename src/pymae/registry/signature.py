@@ -51,24 +51,27 @@ class Signature:
     keyword_only: tuple[Parameter, ...]
     context_at: int | None
     context_by_keyword: bool
+    context_name: str
+    """`context`, or `tape` in a built-in filter that takes a `Tape` in its place."""
 
     @classmethod
     def of(cls, function: Callable[..., Any]) -> "Signature":
         positional, keyword_only, rest = [], [], None
-        context_at, context_by_keyword = None, False
+        context_at, context_by_keyword, context_name = None, False, "context"
         for index, found in enumerate(inspect.signature(function).parameters.values()):
             by_keyword = found.kind is found.KEYWORD_ONLY
             required = found.default is found.empty and found.kind is not found.VAR_POSITIONAL
-            parameter = Parameter(found.name, _takes(found.annotation), required, by_keyword)
-            if found.name == "context":
-                context_at, context_by_keyword = index, by_keyword
+            takes = _BY_ANNOTATION.get(_spelling(found.annotation), Takes.ANYTHING)
+            parameter = Parameter(found.name, takes, required, by_keyword)
+            if found.name == "context" or (found.name, _spelling(found.annotation)) == ("tape", "Tape"):
+                context_at, context_by_keyword, context_name = index, by_keyword, found.name
             elif found.kind is found.VAR_POSITIONAL:
                 rest = parameter
             elif by_keyword:
                 keyword_only.append(parameter)
             elif found.kind is not found.VAR_KEYWORD:
                 positional.append(parameter)
-        return cls(tuple(positional), rest, tuple(keyword_only), context_at, context_by_keyword)
+        return cls(tuple(positional), rest, tuple(keyword_only), context_at, context_by_keyword, context_name)
 
     @property
     def named(self) -> tuple[Parameter, ...]:
@@ -98,14 +101,14 @@ class Signature:
         keywords = {parameter.name: value for parameter, value in pairs if parameter.by_keyword}
         if self.context_at is not None:
             if self.context_by_keyword or self.context_at > len(positional):
-                keywords["context"] = context
+                keywords[self.context_name] = context
             else:
                 positional.insert(self.context_at, context)
         return positional, keywords
 
 
-def _takes(annotation: object) -> Takes:
+def _spelling(annotation: object) -> str:
     # Matched by spelling, so that string annotations work and the engine need not be imported.
     spelling = annotation.__name__ if isinstance(annotation, type) else str(annotation)
     first = re.sub(r"^(typing\.)?Optional\[", "", spelling)
-    return _BY_ANNOTATION.get(re.split(r"[\[\]| ]", first)[0].rpartition(".")[2], Takes.ANYTHING)
+    return re.split(r"[\[\]| ]", first)[0].rpartition(".")[2]

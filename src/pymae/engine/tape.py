@@ -1,0 +1,105 @@
+"""How a built-in filter runs: once in full, and from then on as a replay of the array operations alone."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from pymae.engine.cells import NUMBERS, aligned_zeros
+from pymae.engine.context import Context, Variable
+from pymae.engine.layers import Input, Layer
+from pymae.graph.model import CellType
+
+_T = TypeVar("_T")
+_SPARES: WeakKeyDictionary[object, WeakValueDictionary[object, np.ndarray]] = WeakKeyDictionary()
+"""Each network's spare arrays. One lasts as long as some tape uses it."""
+
+
+class Tape:
+    """Given to a filter in place of the context, if it has the parameter `tape: Tape`.
+
+    The filter does all that depends on its layers' cells through `run` and the methods built on it. The
+    rest (checks, kernels, tables of points, the choice of a method) is not done again until a `&variable`
+    among its arguments changes, or something else that it has read through `watch`.
+    """
+
+    def __init__(self, context: Context, reads: Collection[Layer] = ()) -> None:
+        self.context = context
+        self.steps: list[Callable[[], object]] = []
+        self.watched: list[tuple[Callable[[], object], object]] = []
+        layer = context.layer
+        # An input must hear that it is painted, and a source must last until the final step has read it.
+        self._writable = None if isinstance(layer, Input) or layer in reads else layer
+        self._spares: list[np.ndarray] = []
+
+    @property
+    def target(self) -> Layer:
+        return self.context.target
+
+    def watch(self, read: Callable[[], _T]) -> _T:
+        """What `read` gives now. The tape holds only while it gives the same."""
+        value = read()
+        self.watched.append((read, value))
+        return value
+
+    def watch_variable(self, variable: Variable) -> float:
+        return self.watch(partial(getattr, variable, "held"))
+
+    def run(self, function: Callable[..., object], /, *arguments: Any, **keywords: Any) -> None:
+        """Call it now and at each replay. It must leave its result in an array that it is given."""
+        step = partial(function, *arguments, **keywords)
+        step()
+        self.steps.append(step)
+
+    def fill(
+        self, into: np.ndarray, function: Callable[..., object], /, *arguments: Any, **keywords: Any
+    ) -> np.ndarray:
+        """`run` for a function that takes its output after its arguments, as numpy's do."""
+        self.run(function, *arguments, into, **keywords)
+        return into
+
+    def copy(self, into: np.ndarray, source: np.ndarray) -> np.ndarray:
+        self.run(into.__setitem__, ..., source)
+        return into
+
+    def spare(self, shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:
+        """An array to work in. A network's filters share them, so none keeps its numbers between runs."""
+        if self.context.layer is None:
+            return np.empty(shape, dtype)
+        shared = _SPARES.get(self.context.network)
+        if shared is None:
+            shared = _SPARES[self.context.network] = WeakValueDictionary()
+        key = shape, np.dtype(dtype), len(self._spares)
+        spare = shared.get(key)
+        if spare is None:
+            spare = shared[key] = aligned_zeros(shape, dtype)
+        self._spares.append(spare)
+        return spare
+
+    def result(
+        self, shape: tuple[int, ...], dtype: DTypeLike = np.float32, types: Collection[CellType] = NUMBERS
+    ) -> np.ndarray:
+        """Where to compute the result: if possible in a target of these `types`, which spares a copy."""
+        layer = self._writable
+        if layer and layer.type in types and (layer.shape, layer.cells.dtype) == (shape, dtype):
+            return layer.cells
+        return self.spare(shape, dtype)
+
+    def paint(self, values: np.ndarray) -> None:
+        if not self._is_in_place(values):
+            self.run(self.target.paint, values)
+
+    def store(self, cells: np.ndarray, cell_type: CellType) -> None:
+        if self._is_in_place(cells):
+            return
+        if self._writable and self._writable.type is cell_type:
+            self.copy(self._writable.cells, cells)
+        else:
+            self.run(self.target.store, cells, cell_type)
+
+    def _is_in_place(self, array: np.ndarray) -> bool:
+        """Whether it came from `result` as the target's own cells."""
+        return self._writable is not None and np.may_share_memory(array, self._writable.cells)
