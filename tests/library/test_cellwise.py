@@ -122,3 +122,21 @@ def test_a_sum_may_include_its_own_target(network):
     net["step"], net["total"] = 1, 10
     net.execute("forward filters;")
     assert_array_equal(net["total"], [[12, 12]])
+
+
+@pytest.mark.parametrize("name", ["divide_outputs", "edge_filter", "robot_reflectance_filter"])
+def test_a_layer_of_another_size_among_the_arguments_is_refused(network, name):
+    layers = {"a": 4, "small": 2, "t": 4}
+    text = "".join(f"input {each}[{n}][{n}] with greyscale_float outputs;" for each, n in layers.items())
+    with pytest.raises(SourceError, match="broadcast"):
+        network(text + f"filter a with {name}(small) producing t;")
+
+
+def test_minima_of_another_size_are_refused(network):
+    net = network(
+        "input cost[5][5] with greyscale_float outputs; neuronlayer best[5][5] with greyscale_float outputs;"
+        "filter cost with disparity_map_filter(DISPARITY_MAP_FILTER_SAMPLE, 0) producing best;"
+    )
+    next(iter(net.filters.values())).context.state["last"] = np.zeros((2, 2), np.float32)
+    with pytest.raises(SourceError, match="do not fit"):
+        net.forward()

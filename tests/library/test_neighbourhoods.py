@@ -6,7 +6,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from pymae import SourceError
+from pymae.engine.context import Context
 from pymae.engine.log_polar import log_polar_offsets
+from pymae.engine.tape import Tape
 from pymae.library.common import correlate
 from pymae.library.sampling import Sampler
 
@@ -167,4 +169,7 @@ def test_responses_at_a_few_points_are_those_of_the_whole_image(seed):
     image = random.random(random.integers(20, 40, 2), np.float32)
     kernel = random.normal(size=2 * random.integers(0, 9, 2) + 1).astype(np.float32)
     sampler = Sampler(image.shape, *random.integers(-3, 42, (2, 5, 6)))
-    assert_allclose(sampler.of_correlation(image, kernel), sampler(correlate(image, kernel)), atol=1e-4)
+    tape, (few, of_whole) = Tape(Context(None, {})), np.empty((2, 5, 6), np.float32)
+    sampler.read_correlation(image, kernel, few, tape)
+    sampler.read(correlate(image, kernel, np.empty_like(image), tape), of_whole, tape)
+    assert_allclose(few, of_whole, atol=1e-4)

@@ -1,31 +1,34 @@
 """Filters that compare two views: the paper's models of disparity-tuned cells."""
 
-from typing import Any
-
 import numpy as np
 
 from pymae.engine.cells import ON
 from pymae.engine.context import Context
 from pymae.engine.layers import Layer
+from pymae.engine.tape import Tape
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType
 from pymae.graph.predefined import CONSTANTS
 from pymae.library.cellwise import energy, quotient
-from pymae.library.common import FLOAT, NUMBERS, Shape, cached, result_array, store
+from pymae.library.common import FLOAT, HALF, NUMBERS, cached, loops, narrowed, result_like, widened
 from pymae.library.sampling import Sampler, at_target_size, nearest_points
 from pymae.registry import decorators as register
 from pymae.registry.catalogue import define
 from pymae.registry.definitions import Homonym, Role
 
+_Pair = tuple[np.ndarray, np.ndarray]
 _MINIMA_KEPT = 5
 _AGREEMENT_PASSES = 10
 
 
 @register.filter(same_size=True)
-def te_filter(first: np.ndarray, second: np.ndarray, dx: int = 0, dy: int = 0) -> np.ndarray:
+def te_filter(
+    first: np.ndarray, second: np.ndarray, dx: int = 0, dy: int = 0, *, tape: Tape
+) -> np.ndarray | None:
     """The mean of `first` moved by (dx, dy) and `second` moved the opposite way; 0 where either runs out."""
+    first, second = widened(first, second)
     height, width = first.shape[:2]
-    mean = np.zeros(first.shape, np.float32)
+    sums = np.zeros(first.shape, np.float32)
     if 2 * abs(dx) < width and 2 * abs(dy) < height:
 
         def inner(step_x: int, step_y: int) -> tuple[slice, slice]:
@@ -34,24 +37,41 @@ def te_filter(first: np.ndarray, second: np.ndarray, dx: int = 0, dy: int = 0) -
                 slice(abs(dx) + step_x, width - abs(dx) + step_x),
             )
 
-        mean[inner(0, 0)] = np.add(first[inner(-dx, -dy)], second[inner(dx, dy)], dtype=np.float32) / 2
-    return mean
+        tape.fill(sums[inner(0, 0)], np.add, first[inner(-dx, -dy)], second[inner(dx, dy)], dtype=np.float32)
+    return narrowed(tape.fill(tape.result(sums.shape), np.multiply, sums, HALF), tape)
 
 
 @register.filter(same_size=True)
-def rectified_difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def rectified_difference(first: np.ndarray, second: np.ndarray, tape: Tape) -> np.ndarray | None:
     """`first` minus `second`, or 0 where that is negative. This is the paper's `minus_filter`."""
-    return np.maximum(first, second) - second
+    first, second = widened(first, second)
+    larger = tape.result(*_outcome(first, second))
+    tape.run(np.maximum, first, second, out=larger)
+    return narrowed(tape.fill(larger, np.subtract, larger, second), tape)
 
 
 @register.filter(same_size=True)
-def absolute_difference(first: np.ndarray, second: np.ndarray, context: Context) -> np.ndarray:
+def absolute_difference(first: np.ndarray, second: np.ndarray, tape: Tape) -> np.ndarray | None:
     """The size of the difference. For two grey layers, this is MAE's `minus_filter`."""
+    first, second = widened(first, second)
+    return _distance(first, second, tape)
+
+
+def _distance(first: np.ndarray, second: np.ndarray, tape: Tape) -> np.ndarray | None:
     import cv2
 
-    if first.dtype != second.dtype or first.ndim != 2 or second.ndim != 2:
-        return np.maximum(first, second) - np.minimum(first, second)
-    return cv2.absdiff(first, second, result_array(context, first.dtype))
+    shape, dtype = _outcome(first, second)
+    if (first.dtype, first.ndim) == (second.dtype, second.ndim):
+        return narrowed(tape.fill(result_like(first, shape, tape), cv2.absdiff, first, second), tape)
+    larger, smaller = tape.result(shape, dtype), tape.spare(shape, dtype)
+    tape.run(np.maximum, first, second, out=larger)
+    tape.run(np.minimum, first, second, out=smaller)
+    return narrowed(tape.fill(larger, np.subtract, larger, smaller), tape)
+
+
+def _outcome(first: np.ndarray, second: np.ndarray) -> tuple[tuple[int, ...], np.dtype]:
+    """The shape and type of what numpy would compute from the two."""
+    return np.broadcast(first, second).shape, np.result_type(first, second)
 
 
 @register.filter(
@@ -59,20 +79,26 @@ def absolute_difference(first: np.ndarray, second: np.ndarray, context: Context)
     notice_in_con="in a .con file minus_filter is mae_minus_filter, the absolute_difference of two grey "
     "layers; in a .nadl file it is rectified_difference. Write one of these names to say which you mean",
 )
-def mae_minus_filter(first: Layer, second: Layer, *others: Layer, context: Context) -> None:
+def mae_minus_filter(first: Layer, second: Layer, *others: Layer, tape: Tape) -> None:
     """The distance between the first and second halves of the sources. For b&w, on where the first leads."""
     sources, cell_type = (first, second, *others), first.type
     if len(sources) % 2 or any(source.type != cell_type for source in sources):
         raise PymaeError("it needs an even number of sources, all of one type")
     half = len(sources) // 2
     pairs = [(a.cells, b.cells) for a, b in zip(sources[:half], sources[half:], strict=True)]
+    shape, dtype = first.shape, first.cells.dtype
+    distance = tape.result(shape, dtype, (cell_type,))
     if cell_type is CellType.BLACK_AND_WHITE:
-        distance = np.any([a > b for a, b in pairs], axis=0) * np.uint8(ON)
+        leads, here = tape.fill(tape.spare(shape, bool), np.greater, *pairs[0]), tape.spare(shape, bool)
+        for pair in pairs[1:]:
+            tape.fill(leads, np.logical_or, leads, tape.fill(here, np.greater, *pair))
+        tape.fill(distance, np.multiply, leads.view(np.uint8), np.array(ON, np.uint8))
     elif others:
-        distance = np.sqrt(energy(a - b for a, b in pairs)).astype(first.cells.dtype, copy=False)
+        squared = energy((tape.fill(distance, np.subtract, *pair) for pair in pairs), tape.spare(shape), tape)
+        tape.copy(distance, tape.fill(squared, np.sqrt, squared))
     else:
-        distance = np.abs(first.cells - second.cells)
-    store(context.target, distance, cell_type)
+        tape.fill(distance, np.abs, tape.fill(distance, np.subtract, *pairs[0]))
+    tape.store(distance, cell_type)
 
 
 define(
@@ -87,49 +113,62 @@ define(
 
 
 @register.filter(same_size=True)
-def tf_tn_filter(first: np.ndarray, second: np.ndarray, context: Context) -> np.ndarray:
+def tf_tn_filter(first: np.ndarray, second: np.ndarray, tape: Tape) -> np.ndarray | None:
     """The size of the difference between `first` and the mirror image of `second`."""
-    return absolute_difference(first, second[:, ::-1], context)
+    import cv2
+
+    first, second = widened(first, second)
+    return _distance(first, tape.fill(tape.spare(second.shape, second.dtype), cv2.flip, second, 1), tape)
 
 
 @register.filter(same_size=True, source_types=NUMBERS, target_types=NUMBERS)
 def complex_cell_filter(
-    left: np.ndarray, right: np.ndarray, left_odd: np.ndarray, right_odd: np.ndarray
+    left: np.ndarray, right: np.ndarray, left_odd: np.ndarray, right_odd: np.ndarray, tape: Tape
 ) -> np.ndarray:
     """The energy of two binocular simple cells."""
-    return energy((left + right, left_odd + right_odd))
+    return _binocular_energy((left, right), (left_odd, right_odd), tape.result(left.shape), tape)
+
+
+def _binocular_energy(even: _Pair, odd: _Pair, into: np.ndarray, tape: Tape) -> np.ndarray:
+    return energy([_sum(*even, tape), _sum(*odd, tape)], into, tape)
+
+
+def _sum(first: np.ndarray, second: np.ndarray, tape: Tape) -> np.ndarray:
+    return tape.fill(tape.spare(*_outcome(first, second)), np.add, first, second)
 
 
 @register.filter(same_size=True, source_types=NUMBERS, target_types=FLOAT)
-def robot_mt_cell(left: np.ndarray, right: np.ndarray, binocular: np.ndarray, damping: float) -> np.ndarray:
+def robot_mt_cell(
+    left: np.ndarray, right: np.ndarray, binocular: Layer, damping: float, tape: Tape
+) -> np.ndarray:
     """The binocular energy over the two monocular ones."""
-    return quotient(binocular, left + right + damping)
+    return _energy_ratio(binocular.cells, _sum(left, right, tape), damping, tape)
+
+
+def _energy_ratio(binocular: np.ndarray, monocular: np.ndarray, damping: float, tape: Tape) -> np.ndarray:
+    constant = np.array(damping, np.result_type(monocular, damping))
+    return quotient(binocular, _sum(monocular, constant, tape), tape)
 
 
 @register.filter(source_types=FLOAT, target_types=FLOAT)
 def mt_cell(
-    right: np.ndarray, right_odd: np.ndarray, left: np.ndarray, left_odd: np.ndarray,
-    damping: float, disparity: int, context: Context,
-) -> np.ndarray:  # fmt: skip
+    right: Layer, right_odd: Layer, left: Layer, left_odd: Layer, damping: float, disparity: int, tape: Tape
+) -> np.ndarray:
     """The same ratio from four simple cells, the left ones read `disparity` cells to the right."""
     if any(other.shape != right.shape for other in (right_odd, left, left_odd)):
         raise PymaeError("the four sources must have one size")
-    shifted = cached(context, _shifting, left.shape, context.target.shape, disparity)
-    left, left_odd = shifted(left), shifted(left_odd)
-    right, right_odd = at_target_size(right, context), at_target_size(right_odd, context)
-    binocular = complex_cell_filter(left, right, left_odd, right_odd)
-    return robot_mt_cell(energy((left, left_odd)), energy((right, right_odd)), binocular, damping)
-
-
-def _shifting(source: Shape, target: Shape, disparity: int) -> Sampler:
-    x, y = nearest_points(source, target)
-    return Sampler(source, x + disparity, y)
+    shape = tape.target.shape
+    x, y = cached(tape.context, nearest_points, left.shape, shape)
+    shifted = Sampler(left.shape, x + disparity, y)
+    lefts = [shifted.read(layer.cells, tape.spare(shape), tape) for layer in (left, left_odd)]
+    rights = [at_target_size(layer.cells, tape) for layer in (right, right_odd)]
+    binocular = _binocular_energy((lefts[0], rights[0]), (lefts[1], rights[1]), tape.spare(shape), tape)
+    monocular = _sum(energy(lefts, tape.spare(shape), tape), energy(rights, tape.spare(shape), tape), tape)
+    return _energy_ratio(binocular, monocular, damping, tape)
 
 
 @register.filter(same_size=True, source_types=FLOAT, target_types=FLOAT)
-def disparity_map_filter(
-    mismatch: np.ndarray, stage: int, disparity: int, context: Context
-) -> np.ndarray | None:
+def disparity_map_filter(mismatch: Layer, stage: int, disparity: int, context: Context) -> np.ndarray | None:
     """Remember each cell's deepest minima as `disparity` sweeps, then choose those that neighbours share."""
     state = context.state
     if stage == CONSTANTS["DISPARITY_MAP_FILTER_INIT"] or not state:
@@ -141,9 +180,9 @@ def disparity_map_filter(
             falling=np.ones(mismatch.shape, bool),
         )
     if stage == CONSTANTS["DISPARITY_MAP_FILTER_SAMPLE"]:
-        falling = mismatch < state["last"]
-        _keep_minima(state, state["falling"] & ~falling)
-        state.update(last=mismatch.copy(), last_disparity=disparity, falling=falling)
+        minima = state["depths"], state["disparities"]
+        loops().keep_minima(mismatch.cells, state["last"], state["last_disparity"], state["falling"], *minima)
+        state["last_disparity"] = disparity
         return np.array(disparity)
     if stage == CONSTANTS["DISPARITY_MAP_FILTER_OPTIMIZE"]:
         from pymae.library.sweeps import agree_with_neighbours
@@ -152,12 +191,3 @@ def disparity_map_filter(
         agree_with_neighbours(upward, _AGREEMENT_PASSES)
         return upward[0, ::-1]
     return None
-
-
-def _keep_minima(state: dict[str, Any], turned: np.ndarray) -> None:
-    """Rank the last sample among the minima of the cells where it was one."""
-    depths = np.vstack([state["last"][turned], state["depths"][:, turned]])
-    disparities = np.insert(state["disparities"][:, turned], 0, state["last_disparity"], axis=0)
-    deepest = depths.argsort(axis=0, kind="stable")[:_MINIMA_KEPT]
-    state["depths"][:, turned] = np.take_along_axis(depths, deepest, axis=0)
-    state["disparities"][:, turned] = np.take_along_axis(disparities, deepest, axis=0)

@@ -1,12 +1,14 @@
 """Filters in which a cell's result comes from the same cell of each source."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import cycle, starmap
 
 import numpy as np
 
-from pymae.engine.cells import ON
-from pymae.engine.context import Context
+from pymae.engine.cells import ON, dtype_of
+from pymae.engine.context import Variable
 from pymae.engine.layers import Layer
+from pymae.engine.tape import Tape
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType
 from pymae.library.common import (
@@ -14,10 +16,15 @@ from pymae.library.common import (
     FLOAT,
     NOT_COLOUR,
     NUMBERS,
-    intensity,
-    result_array,
-    store,
+    WHITE,
+    each_cell,
+    floats,
+    loops,
+    narrowed,
+    numbers,
+    result_like,
     store_rounded,
+    widened,
 )
 from pymae.library.smoothing import local_mean
 from pymae.registry import decorators as register
@@ -26,151 +33,198 @@ _BAND_BITS = {CellType.GREY: 0xE0, CellType.BLACK_AND_WHITE: 0x80, **dict.fromke
 
 
 @register.filter(same_size=True, source_types=COLOURS)
-def red_mask_filter(source: Layer) -> np.ndarray:
-    return source.cells & 0xFF
+def red_mask_filter(source: Layer, tape: Tape) -> np.ndarray:
+    return _channel(source, 0, tape)
 
 
 @register.filter(same_size=True, source_types=COLOURS)
-def green_mask_filter(source: Layer) -> np.ndarray:
-    return source.cells >> 8 & 0xFF
+def green_mask_filter(source: Layer, tape: Tape) -> np.ndarray:
+    return _channel(source, 1, tape)
 
 
 @register.filter(same_size=True, source_types=COLOURS)
-def blue_mask_filter(source: Layer) -> np.ndarray:
-    return source.cells >> 16 & 0xFF
+def blue_mask_filter(source: Layer, tape: Tape) -> np.ndarray:
+    return _channel(source, 2, tape)
 
 
 @register.filter(same_size=True)
-def threshold(source: Layer, level: float = 128, *, context: Context) -> np.ndarray:
+def threshold(source: Layer, level: float = 128, *, tape: Tape) -> None:
     """On where the source is above `level`."""
-    import cv2
-
-    result = result_array(context, np.float32)
-    return cv2.threshold(intensity(source), level, ON, cv2.THRESH_BINARY, result)[1]
+    _mark(tape, loops().mark_above, numbers(source, tape), float(level))
 
 
 @register.filter(same_size=True)
-def invert(source: np.ndarray) -> np.ndarray:
-    return ON - source
+def invert(source: np.ndarray, tape: Tape) -> np.ndarray | None:
+    (levels,) = widened(source)
+    result = result_like(levels, levels.shape, tape)
+    return narrowed(tape.fill(result, np.subtract, np.array(ON, levels.dtype), levels), tape)
 
 
 @register.filter(same_size=True, target_types=NUMBERS)
-def gain(source: Layer, factor: float, offset: float = 0, *, context: Context) -> None:
-    store_rounded(context.target, intensity(source) * factor + offset)
+def gain(source: Layer, factor: float, offset: float = 0, *, tape: Tape) -> None:
+    image, result = numbers(source, tape), tape.result(source.shape)
+    store_rounded(tape.fill(result, loops().scale_and_shift, image, factor, float(offset)), tape)
 
 
 @register.filter(same_size=True, target_types=NUMBERS)
-def stretch_contrast(source: Layer, context: Context) -> None:
+def stretch_contrast(source: Layer, tape: Tape) -> None:
     """The darkest cell becomes 0 and the brightest 255."""
-    lifted = intensity(source) - intensity(source).min()
-    store_rounded(context.target, lifted * (ON / (lifted.max() or 1)))
+    image, stretch = floats(source, tape), loops().stretch
+
+    def from_extremes(result: np.ndarray) -> None:
+        stretch(image, image.item(image.argmin()), image.item(image.argmax()), result)
+
+    store_rounded(tape.fill(tape.result(image.shape), from_extremes), tape)
 
 
 @register.filter(same_size=True, target_types=NUMBERS)
-def equalize_histogram(source: Layer) -> np.ndarray:
+def equalize_histogram(source: Layer, tape: Tape) -> np.ndarray:
     import cv2
 
-    return cv2.equalizeHist(intensity(source).clip(0, ON).astype(np.uint8))
+    levels = tape.fill(tape.spare(source.shape, np.uint8), loops().clip_to_bytes, numbers(source, tape))
+    result = tape.result(source.shape, dtype_of(tape.target.type))
+    return tape.copy(result, tape.fill(levels, cv2.equalizeHist, levels))
 
 
 @register.filter(name="robot_sum_filter", same_size=True, source_types=NOT_COLOUR, target_types=NUMBERS)
 @register.filter(same_size=True, source_types=NOT_COLOUR, target_types=NUMBERS)
-def add_filter(first: np.ndarray, *others: np.ndarray, context: Context) -> np.ndarray:
+def add_filter(first: np.ndarray, *others: np.ndarray, tape: Tape) -> np.ndarray:
     is_float = any(source.dtype.kind == "f" for source in (first, *others))
-    total = result_array(context, np.float32 if is_float else np.int32)
+    total = tape.result(first.shape, np.float32 if is_float else np.int32)
     for source in others:
-        first = np.add(first, source, total, dtype=total.dtype)
+        first = tape.fill(total, np.add, first, source, **_in_type(total, first, source))
     return first
 
 
 @register.filter(name="robot_complex_cell", same_size=True, source_types=NUMBERS, target_types=NUMBERS)
 @register.filter(same_size=True, source_types=NUMBERS, target_types=NUMBERS)
-def sum_square_outputs(first: np.ndarray, *others: np.ndarray) -> np.ndarray:
-    return energy((first, *others))
+def sum_square_outputs(first: np.ndarray, *others: np.ndarray, tape: Tape) -> np.ndarray:
+    return energy((first, *others), tape.result(first.shape), tape)
 
 
 @register.filter(same_size=True, source_types=NUMBERS, target_types=FLOAT)
-def divide_outputs(dividend: np.ndarray, divisor: np.ndarray, context: Context) -> np.ndarray:
-    return quotient(dividend, divisor, result_array(context, np.float32))
+def divide_outputs(dividend: Layer, divisor: Layer, tape: Tape) -> np.ndarray:
+    return quotient(dividend.cells, divisor.cells, tape)
 
 
 @register.filter(name="ti_filter", same_size=True)
 @register.filter(same_size=True)
-def edge_filter(first: Layer, second: Layer) -> np.ndarray:
+def edge_filter(first: Layer, second: Layer, tape: Tape) -> None:
     """On where a default neuron could tell the two cells apart."""
     _require_one_type(first, second)
     if first.type is CellType.FLOAT:
-        return (first.cells != second.cells) * np.uint8(ON)
-    return ((first.cells ^ second.cells) & _BAND_BITS[first.type] != 0) * np.uint8(ON)
+        _mark(tape, loops().mark_unequal, first.cells, second.cells)
+    else:
+        _mark(tape, loops().mark_unequal_bits, first.cells, second.cells, _BAND_BITS[first.type])
 
 
 @register.filter(same_size=True)
-def ddl_filter(first: Layer, second: Layer, context: Context) -> None:
+def ddl_filter(first: Layer, second: Layer, tape: Tape) -> None:
     """`first` where it differs from `second`."""
-    _require_one_type(first, second)
-    store(context.target, first.cells * (first.cells != second.cells), first.type)
+    _keep_where(np.not_equal, first, second, tape)
 
 
 @register.filter(same_size=True)
-def sdl_filter(first: Layer, second: Layer, context: Context) -> None:
+def sdl_filter(first: Layer, second: Layer, tape: Tape) -> None:
     """`first` where it equals `second`."""
-    _require_one_type(first, second)
-    store(context.target, first.cells * (first.cells == second.cells), first.type)
+    _keep_where(np.equal, first, second, tape)
 
 
 @register.filter(same_size=True, source_types=NUMBERS, target_types=NUMBERS)
-def max_association_filter(*layers_then_labels: object, context: Context) -> np.ndarray:
+def max_association_filter(*layers_then_labels: object, tape: Tape) -> np.ndarray:
     """The label of the source that is largest; the first on a tie."""
-    labels = _numbers_after_sources(layers_then_labels, 0, context)
-    return _label_of_largest((source.cells for source in context.sources), labels, context)
+    labels = _numbers_after_sources(layers_then_labels, 0, tape)
+    return _label_of_largest([source.cells for source in tape.context.sources], labels, tape)
 
 
 @register.filter(same_size=True, source_types=NUMBERS, target_types=NUMBERS)
-def max_average_association_filter(*layers_then_labels: object, context: Context) -> np.ndarray:
+def max_average_association_filter(*layers_then_labels: object, tape: Tape) -> np.ndarray:
     """The same after a blur, whose size and sigma follow the labels."""
-    *labels, size, sigma = _numbers_after_sources(layers_then_labels, 2, context)
-    means = (local_mean(intensity(source), int(size), sigma) for source in context.sources)
-    return _label_of_largest(means, labels, context)
+    *labels, size, sigma = _numbers_after_sources(layers_then_labels, 2, tape)
+    means = [
+        local_mean(floats(source, tape), int(size), sigma, tape.spare(source.shape), tape)
+        for source in tape.context.sources
+    ]
+    return _label_of_largest(means, labels, tape)
 
 
 @register.filter(source_types=NUMBERS, target_types=FLOAT)
-def mean_filter(*sources: np.ndarray, band: float, context: Context) -> np.ndarray:
+def mean_filter(*sources: np.ndarray, band: float, tape: Tape) -> np.ndarray:
     """Cell k is the mean of source k over the middle `band` of its width."""
-    if context.target.shape != (1, len(sources)):
+    if tape.target.shape != (1, len(sources)):
         raise PymaeError(f"the target needs one cell for each source: [{len(sources)}][1]")
     if not 0 <= band <= 1:
         raise PymaeError(f"the band is a fraction of the width from 0 to 1, not {band:g}")
-
-    def middle(source: np.ndarray) -> np.ndarray:
+    totals, counts = np.empty((2, 1, len(sources)))
+    for index, source in enumerate(sources):
         half = source.shape[1] / 2
-        return source[:, int((1 - band) * half) : int((1 + band) * half) + 1]
-
-    return np.array([[middle(source).mean() for source in sources]])
+        middle = source[:, int((1 - band) * half) : int((1 + band) * half) + 1]
+        counts[0, index] = middle.size
+        tape.run(_write_sum, middle, index, totals)
+    return tape.fill(totals, np.divide, totals, counts)
 
 
 @register.filter(source_types=NUMBERS, target_types=FLOAT)
-def distance_filter(features: np.ndarray, first: np.ndarray, *others: np.ndarray) -> np.ndarray:
+def distance_filter(features: np.ndarray, first: np.ndarray, *others: np.ndarray, tape: Tape) -> np.ndarray:
     """1 over the squared distance from the feature vector to the sources' cells."""
-    sources, vector = (first, *others), features[::-1].ravel()
-    if len(vector) < len(sources) or any(source.shape != first.shape for source in others):
+    sources, shape = (first, *others), first.shape
+    if features.size < len(sources) or any(source.shape != shape for source in others):
         raise PymaeError(f"it needs {len(sources)} features, then that many layers of the target's size")
-    return quotient(np.ones(1), energy(source - vector[index] for index, source in enumerate(sources)))
+
+    tape.target.check_shape(shape)
+
+    def difference(index: int, source: np.ndarray) -> np.ndarray:
+        feature = features[::-1][(*divmod(index, features.shape[1]), ...)]  # a view, so it stays current
+        return tape.fill(reused[source.dtype], np.subtract, source, feature)
+
+    reused = {kind: tape.spare(shape, np.result_type(kind, features)) for kind in {s.dtype for s in sources}}
+    squared = energy(starmap(difference, enumerate(sources)), tape.spare(shape), tape)
+    return quotient(np.ones(1, np.float32), squared, tape)
 
 
-def energy(parts: Iterable[np.ndarray]) -> np.ndarray:
-    """The sum of the squares."""
-    total, *others = (np.square(part, dtype=np.float32) for part in parts)
-    for square in others:
-        total += square
-    return total
+def energy(parts: Iterable[np.ndarray], into: np.ndarray, tape: Tape) -> np.ndarray:
+    """The sum of the squares. Each part is used before the next is asked for, so they may share an array."""
+    square = None
+    for part in parts:
+        if square is None:
+            tape.fill(into, np.square, part, **_in_type(into, part))
+            square = tape.spare(into.shape)
+        else:
+            tape.fill(square, np.square, part, **_in_type(square, part))
+            tape.fill(into, np.add, into, square)
+    return into
 
 
-def quotient(dividend: np.ndarray, divisor: np.ndarray, into: np.ndarray | None = None) -> np.ndarray:
+def quotient(dividend: np.ndarray, divisor: np.ndarray, tape: Tape) -> np.ndarray:
     """Dividing by 0 gives the largest float, with the dividend's sign."""
-    faults: list[str] = []
-    with np.errstate(all="call", under="ignore", call=lambda fault, _: faults.append(fault)):
-        result = np.divide(dividend, divisor, into, dtype=np.float32)
-    return np.nan_to_num(result, copy=False, nan=float(np.finfo(np.float32).max)) if faults else result
+    return each_cell(tape.result(tape.target.shape), loops().divide, dividend, divisor, tape=tape)
+
+
+def _in_type(result: np.ndarray, *operands: np.ndarray) -> dict[str, np.dtype]:
+    """The option that makes numpy compute in the result's type; none if it would anyway, which is quicker."""
+    return {} if all(operand.dtype == result.dtype for operand in operands) else {"dtype": result.dtype}
+
+
+def _write_sum(cells: np.ndarray, index: int, totals: np.ndarray) -> None:
+    totals[0, index] = np.add.reduce(cells, None)
+
+
+def _channel(source: Layer, index: int, tape: Tape) -> np.ndarray:
+    return tape.fill(tape.result(source.shape, np.int32), loops().channel, source.cells, 8 * index)
+
+
+def _mark(tape: Tape, loop: Callable[..., None], *arguments: object) -> None:
+    """Run a loop that turns each cell on or off, in the target's own type."""
+    cell_type = tape.target.type
+    marks = tape.result(tape.target.shape, dtype_of(cell_type), (cell_type,))
+    tape.store(each_cell(marks, loop, *arguments, WHITE if cell_type.is_colour else ON, tape=tape), cell_type)
+
+
+def _keep_where(compare: np.ufunc, first: Layer, second: Layer, tape: Tape) -> None:
+    _require_one_type(first, second)
+    is_kept = tape.fill(tape.spare(first.shape, bool), compare, first.cells, second.cells)
+    kept = tape.result(first.shape, first.cells.dtype, (first.type,))
+    tape.store(tape.fill(kept, np.multiply, first.cells, is_kept), first.type)
 
 
 def _require_one_type(first: Layer, second: Layer) -> None:
@@ -178,22 +232,23 @@ def _require_one_type(first: Layer, second: Layer) -> None:
         raise PymaeError(f"'{first.name}' is {first.type} but '{second.name}' is {second.type}")
 
 
-def _numbers_after_sources(values: Sequence[object], extra: int, context: Context) -> list[float]:
-    count = len(context.sources)
-    numbers = [value for value in values[count:] if isinstance(value, int | float)]
-    if not len(numbers) == len(values) - count == count + extra:
+def _numbers_after_sources(values: Sequence[object], extra: int, tape: Tape) -> list[float]:
+    count = len(tape.context.sources)
+    held = (value.held if isinstance(value, Variable) else value for value in values[count:])
+    given = [value for value in held if isinstance(value, int | float)]
+    if not len(given) == len(values) - count == count + extra:
         raise PymaeError(f"with {count} sources it takes {count + extra} numbers, first a label for each")
-    return numbers
+    return given
 
 
-def _label_of_largest(sources: Iterable[np.ndarray], labels: Sequence[float], context: Context) -> np.ndarray:
+def _label_of_largest(sources: Sequence[np.ndarray], labels: Sequence[float], tape: Tape) -> np.ndarray:
     """A running maximum, since numpy's argmax along the first axis is ten times slower."""
-    import cv2
-
     largest, *others = sources
-    result = result_array(context, context.target.cells.dtype)
-    result[...] = labels[0]
-    for source, label in zip(others, labels[1:], strict=True):
-        cv2.copyTo(np.full_like(result, label), (source > largest).view(np.uint8), result)
-        largest = np.maximum(largest, source)
+    result = tape.result(largest.shape, dtype_of(tape.target.type))
+    tape.run(result.fill, labels[0])
+    maxima = [tape.spare(largest.shape, np.result_type(*sources)) for _ in others[:2]]
+    for source, label, larger in zip(others, labels[1:], cycle(maxima)):
+        as_cell = np.full((), label, result.dtype)[()]
+        each_cell(result, loops().label_where_larger, source, largest, as_cell, larger, tape=tape)
+        largest = larger
     return result

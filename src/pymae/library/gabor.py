@@ -5,16 +5,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymae.engine.context import Context
 from pymae.engine.layers import Layer
+from pymae.engine.tape import Tape
 from pymae.errors import PymaeError
 from pymae.graph.predefined import CONSTANTS
-from pymae.library.common import FLOAT, Shape, cached, correlate, intensity, kernel_steps, require_positive
+from pymae.library.common import (
+    FLOAT,
+    as_floats,
+    cached,
+    correlate,
+    floats,
+    kernel_steps,
+    loops,
+    numbers,
+    require_positive,
+)
 from pymae.library.sampling import (
     Sampler,
     at_target_size,
     gaze_centre,
     grid,
+    leftward_steps,
     log_polar_sampler,
     nearest_points,
 )
@@ -45,86 +56,95 @@ class _Placing(NamedTuple):
 @register.filter(target_types=FLOAT)
 def gabor_filter(
     source: Layer, harmonic: float, bandwidth: float, aspect: float, orientation: float, phase: float,
-    shift: int, mapping: int, log_factor: float, kernel_type: int, context: Context,
+    shift: int, mapping: int, log_factor: float, kernel_type: int, tape: Tape,
 ) -> np.ndarray:  # fmt: skip
     tuning = _Tuning(harmonic, bandwidth, aspect, orientation, phase, kernel_type)
-    return _simple_cell(source, tuning, _Placing(mapping, log_factor, shift), context)
+    return _simple_cell(source, tuning, _Placing(mapping, log_factor, shift), tape)
 
 
 @register.filter(target_types=FLOAT)
 def biological_gabor_filter(
     source: Layer, *shift_map: Layer, field_of_view: float, cycles_per_degree: float, bandwidth: float,
     aspect: float, orientation: float, phase: float, shift: int, mapping: int, log_factor: float,
-    kernel_type: int = _KERNEL_2D, context: Context,
+    kernel_type: int = _KERNEL_2D, tape: Tape,
 ) -> np.ndarray:  # fmt: skip
     tuning = _Tuning(field_of_view * cycles_per_degree, bandwidth, aspect, orientation, phase, kernel_type)
     placing = _Placing(mapping, log_factor, shift, shift_map, planar_follows_gaze=False)
-    return _simple_cell(source, tuning, placing, context)
+    return _simple_cell(source, tuning, placing, tape)
 
 
 @register.filter(target_types=FLOAT)
 def biological_gabor_filter_old(
     source: Layer, *shift_map: Layer, field_of_view: float, cycles_per_degree: float, bandwidth: float,
     aspect: float, orientation: float, phase: float, shift: int, mapping: int, log_factor: float,
-    kernel_type: int, context: Context,
+    kernel_type: int, tape: Tape,
 ) -> np.ndarray:  # fmt: skip
     tuning = _Tuning(field_of_view * cycles_per_degree, bandwidth, aspect, orientation, phase, kernel_type)
-    return _simple_cell(source, tuning, _Placing(mapping, log_factor, shift, shift_map), context)
+    return _simple_cell(source, tuning, _Placing(mapping, log_factor, shift, shift_map), tape)
 
 
 @register.filter(target_types=FLOAT)
 def biological_energy_filter(
     source: Layer, field_of_view: float, cycles_per_degree: float, bandwidth: float, aspect: float,
     orientation: float, phase: float, shift: int, mapping: int, log_factor: float, kernel_type: int,
-    context: Context,
+    tape: Tape,
 ) -> np.ndarray:  # fmt: skip
     """The amplitude of two simple cells a quarter of a cycle apart."""
     tuning = _Tuning(field_of_view * cycles_per_degree, bandwidth, aspect, orientation, phase, kernel_type)
     placing = _Placing(mapping, log_factor, shift)
-    pair = cached(context, _quadrature_pair, tuning, source.spec.width)
-    return np.hypot(*(_responses(source, kernel, placing, context) for kernel in pair))
+    pair = cached(tape.context, _quadrature_pair, tuning, source.spec.width)
+    image, shape = numbers(source, tape), tape.target.shape
+    even, odd = (_responses(source, image, kernel, placing, tape.spare(shape), tape) for kernel in pair)
+    return tape.fill(tape.result(shape), np.hypot, even, odd)
 
 
 @register.filter(target_types=FLOAT)
 def simple_cells(
     source: Layer, wavelength: int, sigma: int, aspect: float, orientation: float, phase: float,
-    kernel_type: int, context: Context,
+    kernel_type: int, tape: Tape,
 ) -> np.ndarray:  # fmt: skip
     """The textbook Gabor function, measured in cells."""
-    kernel = cached(context, _textbook_kernel, wavelength, sigma, aspect, orientation, phase, kernel_type)
-    return correlate(at_target_size(intensity(source), context), kernel)
+    kernel = cached(
+        tape.context, _textbook_kernel, wavelength, sigma, aspect, orientation, phase, kernel_type
+    )
+    image = at_target_size(floats(source, tape), tape)
+    return correlate(image, kernel, tape.result(image.shape), tape)
 
 
-def _simple_cell(source: Layer, tuning: _Tuning, placing: _Placing, context: Context) -> np.ndarray:
+def _simple_cell(source: Layer, tuning: _Tuning, placing: _Placing, tape: Tape) -> np.ndarray:
     """Responses that a flat image could give become 0."""
-    kernel, low, high = cached(context, _kernel_and_dead_zone, tuning, source.spec.width)
-    responses = _responses(source, kernel, placing, context)
-    responses *= (responses < low) | (responses > high)
-    return responses
+    kernel, low, high = cached(tape.context, _kernel_and_dead_zone, tuning, source.spec.width)
+    responses = _responses(
+        source, numbers(source, tape), kernel, placing, tape.result(tape.target.shape), tape
+    )
+    return tape.fill(responses, loops().silence_between, low, high)
 
 
-def _responses(source: Layer, kernel: np.ndarray, placing: _Placing, context: Context) -> np.ndarray:
-    target, image = context.target, intensity(source)
+def _responses(
+    source: Layer, image: np.ndarray, kernel: np.ndarray, placing: _Placing, into: np.ndarray, tape: Tape
+) -> np.ndarray:
+    target = tape.target
     if [layer.shape for layer in placing.shift_maps] not in ([], [target.shape]):
         raise PymaeError("after the image there can be one shift map, of the target's size")
-    leftward = next(iter(placing.shift_maps), None)
-    x, y = gaze_centre(source, context)
+    shift_map = next(iter(placing.shift_maps), None)
     if _is(placing.mapping, "MAP_LOG_POLAR", otherwise="MAP_PLAN"):
-        sampler = log_polar_sampler(source, (x + placing.shift, y), placing.log_factor, context, leftward)
-        return sampler.of_correlation(image, kernel)
-    if not placing.planar_follows_gaze and source.shape == target.shape:
-        return correlate(image, kernel)
-    # A field whose centre is off the image still sees the part that overlaps it.
-    rim = kernel.shape[1] // 2
+        x, y = gaze_centre(source, tape)
+        sampler = log_polar_sampler(source, (x + placing.shift, y), placing.log_factor, tape, shift_map)
+        return sampler.read_correlation(image, kernel, into, tape)
     if placing.planar_follows_gaze:
-        u, v = nearest_points(source.shape, target.shape)
+        (x, y), (u, v) = gaze_centre(source, tape), nearest_points(source.shape, target.shape)
         u, v = u + x - source.spec.width // 2 + placing.shift, v + y - source.spec.height // 2
-        u = u - np.trunc(intensity(leftward))[::-1] if leftward else u
+        u = u - leftward_steps(shift_map, tape)
+    elif source.shape == target.shape:
+        return correlate(as_floats(image, tape), kernel, into, tape)
     else:
         u, v = grid(target.shape)
-    padded = np.pad(image, rim)
-    shape: Shape = padded.shape[0], padded.shape[1]
-    return Sampler(shape, u + rim, v + rim).of_correlation(padded, kernel)
+    # A field whose centre is off the image still sees the part that overlaps it.
+    rim, (height, width) = kernel.shape[1] // 2, source.shape
+    shape = height + 2 * rim, width + 2 * rim
+    padded = cached(tape.context, np.zeros, shape, np.float32)
+    tape.copy(padded[rim : rim + height, rim : rim + width], image)
+    return Sampler(shape, u + rim, v + rim).read_correlation(padded, kernel, into, tape)
 
 
 def _kernel_and_dead_zone(tuning: _Tuning, image_width: int) -> tuple[np.ndarray, float, float]:

@@ -136,7 +136,7 @@ def _image_steps(
     layer: Layer, log_factor: float, image_width: int, context: Context
 ) -> tuple[np.ndarray, ...]:
     spec = layer.spec
-    return log_polar_offsets(spec.width, spec.height, image_width, log_factor, log_polar_scale(context))
+    return log_polar_offsets(spec.width, spec.height, image_width, log_factor, log_polar_scale(context).value)
 
 
 def _write_position(position: Layer, x: float, y: float) -> None:

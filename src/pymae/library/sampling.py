@@ -1,14 +1,16 @@
 """Reading a layer at chosen points. Points are in NADL's coordinates: y grows upward."""
 
+from functools import partial
+
 import numpy as np
 
-from pymae.engine.context import Context
+from pymae.engine.context import Context, Variable
 from pymae.engine.gaze import gaze_in_window
 from pymae.engine.layers import Input, Layer
 from pymae.engine.log_polar import log_polar_offsets
-from pymae.library.common import Shape, cached, correlate, intensity
+from pymae.engine.tape import Tape
+from pymae.library.common import Shape, as_floats, cached, correlate, intensity, loops
 
-_FAR_OUTSIDE = 2**30
 # OpenCV filters a whole image by Fourier transform, at about this cost whatever the kernel.
 _PRODUCTS_PER_FILTERED_CELL = 30
 
@@ -20,39 +22,50 @@ class Sampler:
     """
 
     def __init__(self, source: Shape, x: np.ndarray, y: np.ndarray) -> None:
-        height, width = source
-        x, y = (np.nan_to_num(at, nan=-1).clip(-1, _FAR_OUTSIDE).astype(np.intp) for at in (x, y))
-        rows = height - 1 - y[::-1]
+        self._source = source
+        self._is_grid = x.ndim == 1 and y.shape[1:] == (1,)
+        self.shape = np.broadcast(x, y).shape
+        self._rows, self._columns = _cells_under(y, source[0], is_y=True), _cells_under(x, source[1])
         self._window = None
-        if x.ndim == 1 and rows.shape[1:] == (1,) and _is_run(x, width) and _is_run(rows[:, 0], height):
-            self._window = np.s_[rows[0, 0] : rows[-1, 0] + 1, x[0] : x[-1] + 1]
-            return
-        self._index = np.ascontiguousarray(((height - 1 - y) * width + x)[::-1])
-        self._outside = np.flatnonzero((((x < 0) | (x >= width)) | ((y < 0) | (y >= height)))[::-1])
+        if self._is_grid:
+            self._run = loops().longest_run(self._columns, source[1])
+            if (loops().longest_run(self._rows.ravel(), source[0]), self._run) == ((0, len(y)), (0, len(x))):
+                top, left = self._rows.item(0), self._columns.item(0)
+                self._window = np.s_[top : top + len(y), left : left + len(x)]
 
-    def __call__(self, cells: np.ndarray, spare: np.ndarray | None = None) -> np.ndarray:
-        """The result may be a view of `cells`, or the `spare` array."""
+    def read(self, cells: np.ndarray, into: np.ndarray, tape: Tape, left: int = 0) -> np.ndarray:
+        """A grid of rows and columns may go into a wider array, from its column `left`."""
         if self._window:
-            return cells[self._window]
-        picked = cells.take(self._index, out=spare, mode="clip")
-        picked.ravel()[self._outside] = 0
-        return picked
+            tape.copy(into[:, left : left + self.shape[1]], cells[self._window])
+        elif self._is_grid:
+            tape.fill(into, loops().pick_grid, cells, self._rows.ravel(), self._columns, *self._run, left)
+        else:
+            height, width = self._source
+            places = np.where(self._columns < width, self._rows * width + self._columns, height * width)
+            tape.fill(into, loops().pick_points, cells, places)
+        return into
 
-    def of_correlation(self, image: np.ndarray, upward_kernel: np.ndarray) -> np.ndarray:
-        """Samples of `correlate(image, upward_kernel)`. If they are few, only they are computed."""
-        if self._window or self._index.size * upward_kernel.size > _PRODUCTS_PER_FILTERED_CELL * image.size:
-            return self(correlate(image, upward_kernel))
+    def read_correlation(
+        self, image: np.ndarray, upward_kernel: np.ndarray, into: np.ndarray, tape: Tape
+    ) -> np.ndarray:
+        """Samples of the image's correlation with the kernel. If they are few, only they are computed."""
+        if self._window or into.size * upward_kernel.size > _PRODUCTS_PER_FILTERED_CELL * image.size:
+            whole = correlate(as_floats(image, tape), upward_kernel, tape.spare(image.shape), tape)
+            return self.read(whole, into, tape)
         from pymae.library.sparse_correlation import correlate_at
 
+        points = np.empty((*self.shape, 2), np.uint32)
+        points[..., 0], points[..., 1] = self._rows, self._columns
         weights = np.ascontiguousarray(upward_kernel[::-1], np.float32)
-        responses = correlate_at(image, weights, self._index.ravel().clip(0, image.size - 1))
-        responses[self._outside] = 0
-        return responses.reshape(self._index.shape)
+        return tape.fill(into, correlate_at, image, weights, points.reshape(-1, 2))
 
 
-def _is_run(places: np.ndarray, size: int) -> bool:
-    """Whether the places follow one another inside 0..size - 1, so that a slice picks them."""
-    return bool(places[0] >= 0 and places[-1] < size and (np.diff(places) == 1).all())
+def _cells_under(points: np.ndarray, size: int, *, is_y: bool = False) -> np.ndarray:
+    """The row or column of each point, top row first; `size` for a point outside."""
+    points = np.ascontiguousarray(points[::-1] if points.ndim == 2 else points, np.float64)
+    places = np.empty(points.shape, np.uint32)
+    loops().locate(points, size, is_y, places)
+    return places
 
 
 def grid(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
@@ -69,45 +82,43 @@ def nearest_points(source: Shape, target: Shape) -> tuple[np.ndarray, np.ndarray
     )
 
 
-def at_target_size(cells: np.ndarray, context: Context) -> np.ndarray:
+def at_target_size(cells: np.ndarray, tape: Tape) -> np.ndarray:
     """How MAE's kernels take a source of another size: they run over its nearest cells."""
-    if cells.shape == context.target.shape:
+    shape = tape.target.shape
+    if cells.shape == shape:
         return cells
-    return cached(context, _stretching, cells.shape, context.target.shape)(cells)
+    sampler = cached(tape.context, _stretching, cells.shape, shape)
+    return sampler.read(cells, tape.spare(shape, cells.dtype), tape)
 
 
 def _stretching(source: Shape, target: Shape) -> Sampler:
     return Sampler(source, *nearest_points(source, target))
 
 
-def gaze_centre(layer: Layer, context: Context) -> tuple[int, int]:
+def gaze_centre(layer: Layer, tape: Tape) -> tuple[int, int]:
     """The cell that an input looks at; the middle of any other layer."""
     if isinstance(layer, Input):
-        return gaze_in_window(layer, context.network.variables)
+        return tape.watch(partial(gaze_in_window, layer, tape.context.network.variables))
     return layer.spec.width // 2, layer.spec.height // 2
 
 
-def log_polar_scale(context: Context) -> float:
-    return context.network.variables["LOG_POLAR_SCALE_FACTOR"].value
+def log_polar_scale(context: Context) -> Variable:
+    return context.network.variables["LOG_POLAR_SCALE_FACTOR"]
+
+
+def leftward_steps(shift_map: Layer | None, tape: Tape) -> np.ndarray | int:
+    """How far left a shift map moves each point."""
+    if shift_map is None:
+        return 0
+    tape.watch(shift_map.cells.tobytes)
+    return np.trunc(intensity(shift_map))[::-1]
 
 
 def log_polar_sampler(
-    source: Layer, centre: tuple[int, int], log_factor: float, context: Context, leftward: Layer | None = None
+    source: Layer, centre: tuple[int, int], log_factor: float, tape: Tape, shift_map: Layer | None = None
 ) -> Sampler:
-    """The log-polar map of the source about `centre`. Each point moves left by its cell of `leftward`."""
-    law = context.target.shape, log_factor, log_polar_scale(context)
-    if leftward is None:
-        return cached(context, _log_polar, source.shape, centre, *law)
-    return _log_polar(source.shape, centre, *law, np.trunc(intensity(leftward))[::-1])
-
-
-def _log_polar(
-    source: Shape,
-    centre: tuple[int, int],
-    target: Shape,
-    log_factor: float,
-    scale: float,
-    leftward: np.ndarray | int = 0,
-) -> Sampler:
-    x, y = log_polar_offsets(target[1], target[0], source[1], log_factor, scale)
-    return Sampler(source, x + centre[0] - leftward, y + centre[1])
+    """The log-polar map of the source about `centre`."""
+    height, width = tape.target.shape
+    scale = tape.watch_variable(log_polar_scale(tape.context))
+    x, y = cached(tape.context, log_polar_offsets, width, height, source.spec.width, log_factor, scale)
+    return Sampler(source.shape, x + centre[0] - leftward_steps(shift_map, tape), y + centre[1])

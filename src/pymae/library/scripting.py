@@ -6,7 +6,6 @@ from pymae.engine.layers import Input, Layer
 from pymae.errors import PymaeError, did_you_mean
 from pymae.graph.model import CellType
 from pymae.language.arithmetic import convert
-from pymae.library.common import store
 from pymae.library.mathematics import as_number
 from pymae.registry import decorators as register
 
@@ -108,4 +107,4 @@ def _write(layer: Layer, where: tuple[int | slice, int | slice], value: object) 
     if layer.type is CellType.BLACK_AND_WHITE:
         number = ON if number else 0
     cells[where] = convert(number, "float" if layer.type is CellType.FLOAT else "int")
-    store(layer, cells, layer.type)  # an input's image must follow its cells
+    layer.store(cells, layer.type)  # an input's image must follow its cells

@@ -5,18 +5,21 @@ from functools import lru_cache
 
 import numpy as np
 
-from pymae.engine.context import Context
 from pymae.engine.layers import Layer
+from pymae.engine.tape import Tape
 from pymae.errors import PymaeError
 from pymae.library.common import (
     FLOAT,
     NUMBERS,
     Shape,
-    cached,
     channels,
     correlate,
+    each_cell,
+    floats,
     intensity,
     kernel_steps,
+    loops,
+    numbers,
     require_positive,
     store_rounded,
 )
@@ -29,55 +32,60 @@ MAE_GAUSSIAN_GAIN = 0.4023594
 
 @register.filter(name="gaussian_dynamic_filter")
 @register.filter
-def gaussian_filter(source: Layer, size: int, sigma: float, context: Context) -> None:
+def gaussian_filter(source: Layer, size: int, sigma: float, tape: Tape) -> None:
     """MAE's blur, which also darkens. Cells outside count as 0."""
     weights = _gaussian(size, sigma)
-    picture = _picture(source, context)
-    # With a fresh array for each result, a large grey layer spends most of its time on page faults.
-    result = cached(context, np.empty, picture.shape, np.float32)
-    store_rounded(context.target, _separable(picture, weights * MAE_GAUSSIAN_GAIN, weights, result))
+    picture = _picture(source, tape)
+    blurred = _separable(picture, weights * MAE_GAUSSIAN_GAIN, weights, tape.result(picture.shape), tape)
+    store_rounded(blurred, tape)
 
 
 @register.filter
-def robot_gaussian_filter(source: Layer, size: int, sigma: float, context: Context) -> None:
-    store_rounded(context.target, local_mean(_picture(source, context), size, sigma))
+def robot_gaussian_filter(source: Layer, size: int, sigma: float, tape: Tape) -> None:
+    picture = _picture(source, tape)
+    store_rounded(local_mean(picture, size, sigma, tape.result(picture.shape), tape), tape)
 
 
 @register.filter(same_size=True)
-def blur(source: Layer, sigma: float, context: Context) -> None:
+def blur(source: Layer, sigma: float, tape: Tape) -> None:
     """A Gaussian blur that keeps the brightness, at the borders too."""
-    robot_gaussian_filter(source, _size_for(sigma), sigma, context)
+    robot_gaussian_filter(source, _size_for(sigma), sigma, tape)
 
 
 @register.filter(same_size=True, target_types=FLOAT)
-def difference_of_gaussians(source: Layer, centre: float, surround: float) -> np.ndarray:
+def difference_of_gaussians(source: Layer, centre: float, surround: float, tape: Tape) -> np.ndarray:
     """The blur whose sigma is `centre`, less the one whose sigma is `surround`."""
-    image = intensity(source)
-    narrow, wide = (local_mean(image, _size_for(sigma), sigma) for sigma in (centre, surround))
-    return narrow - wide
+    image = floats(source, tape)
+    wide = local_mean(image, _size_for(surround), surround, tape.spare(image.shape), tape)
+    narrow = local_mean(image, _size_for(centre), centre, tape.result(image.shape), tape)
+    return tape.fill(narrow, np.subtract, narrow, wide)
 
 
 @register.filter(same_size=True, target_types=NUMBERS)
-def edge_strength(source: Layer, context: Context) -> None:
+def edge_strength(source: Layer, tape: Tape) -> None:
     """The length of Sobel's gradient, scaled so that a step gives its own height."""
     import cv2
 
-    image = intensity(source)
-    across, up = (cv2.Sobel(image, cv2.CV_32F, dx, 1 - dx, scale=0.25) for dx in (1, 0))
-    store_rounded(context.target, cv2.magnitude(across, up))
+    image = floats(source, tape)
+    across, up = (
+        tape.fill(tape.spare(image.shape), cv2.Sobel, image, cv2.CV_32F, dx, 1 - dx, scale=0.25)
+        for dx in (1, 0)
+    )
+    store_rounded(tape.fill(tape.result(image.shape), cv2.magnitude, across, up), tape)
 
 
 @register.filter(same_size=True, target_types=NUMBERS)
-def apply_kernel(source: Layer, *weights: float, context: Context) -> None:
+def apply_kernel(source: Layer, *weights: float, tape: Tape) -> None:
     """Weigh each neighbourhood by a square of weights, written row by row from the top."""
     kernel = _square(math.isqrt(len(weights)), weights)
-    store_rounded(context.target, correlate(intensity(source), kernel[::-1]))
+    store_rounded(correlate(floats(source, tape), kernel[::-1], tape.result(source.shape), tape), tape)
 
 
 @register.filter(target_types=NUMBERS)
-def kernel_filter(source: Layer, size: int, *weights: float, context: Context) -> np.ndarray:
+def kernel_filter(source: Layer, size: int, *weights: float, tape: Tape) -> np.ndarray:
     """MAE's order of weights is column by column, each from the bottom."""
-    return correlate(at_target_size(intensity(source), context), _square(size, weights).T)
+    image = at_target_size(floats(source, tape), tape)
+    return correlate(image, _square(size, weights).T, tape.result(image.shape), tape)
 
 
 @register.filter(same_size=True, target_types=FLOAT)
@@ -93,22 +101,20 @@ def robot_illuminance_filter(source: Layer, smoothness: float, contrast_ratio: f
 
 
 @register.filter(same_size=True, target_types=FLOAT)
-def robot_reflectance_filter(source: Layer, illuminance: Layer) -> np.ndarray:
+def robot_reflectance_filter(source: Layer, illuminance: Layer, tape: Tape) -> np.ndarray:
     """The source with its lighting divided out."""
-    image, light = intensity(source), intensity(illuminance)
-    return np.divide(image, light, out=(image != 0).astype(np.float32), where=light != 0)
+    image, light = numbers(source, tape), numbers(illuminance, tape)
+    return each_cell(tape.result(image.shape), loops().divide_where_lit, image, light, tape=tape)
 
 
-def local_mean(image: np.ndarray, size: int, sigma: float) -> np.ndarray:
+def local_mean(image: np.ndarray, size: int, sigma: float, into: np.ndarray, tape: Tape) -> np.ndarray:
     """The Gaussian-weighted mean of those cells of each neighbourhood that lie inside the image."""
-    weights = _gaussian(size, sigma)
-    blurred = _separable(image, weights, weights)
+    weights, rim = _gaussian(size, sigma), size // 2
+    rows = _separable(image, weights, weights, into, tape).reshape(len(image), -1)
     up, across = _border_gains(image.shape[:2], size, sigma)
-    rim = size // 2
-    for lines, gains in ((blurred, up), (blurred.swapaxes(0, 1), across)):
-        for border in (slice(rim), slice(max(rim, len(lines) - rim), None)):
-            lines[border] *= gains[border].reshape(-1, *[1] * (image.ndim - 1))
-    return blurred
+    depth = math.prod(image.shape[2:])
+    tape.fill(rows, loops().scale_borders, up, across.repeat(depth), rim, rim * depth)
+    return into
 
 
 @lru_cache(maxsize=64)
@@ -117,8 +123,8 @@ def _border_gains(shape: Shape, size: int, sigma: float) -> list[np.ndarray]:
     return [1 / np.convolve(np.ones(length, np.float32), weights)[rim : rim + length] for length in shape]
 
 
-def _picture(source: Layer, context: Context) -> np.ndarray:
-    return channels(at_target_size(source.cells, context), source.type)
+def _picture(source: Layer, tape: Tape) -> np.ndarray:
+    return channels(at_target_size(source.cells, tape), source.type, tape)
 
 
 def _size_for(sigma: float) -> int:
@@ -134,11 +140,11 @@ def _gaussian(size: int, sigma: float) -> np.ndarray:
 
 
 def _separable(
-    image: np.ndarray, across: np.ndarray, up: np.ndarray, into: np.ndarray | None = None
+    image: np.ndarray, across: np.ndarray, up: np.ndarray, into: np.ndarray, tape: Tape
 ) -> np.ndarray:
     import cv2
 
-    return cv2.sepFilter2D(image, cv2.CV_32F, across, up, into, borderType=cv2.BORDER_CONSTANT)
+    return tape.fill(into, cv2.sepFilter2D, image, cv2.CV_32F, across, up, borderType=cv2.BORDER_CONSTANT)
 
 
 def _square(size: int, weights: tuple[float, ...]) -> np.ndarray:

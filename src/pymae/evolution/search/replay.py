@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from pymae.engine.context import Status
+from pymae.engine.context import Context, Status
 from pymae.engine.layers import Input
+from pymae.engine.tape import Tape
 from pymae.vergence.eyes import LEFT, RIGHT
 from pymae.vergence.fixation import Fixation, Outcome
 from pymae.vergence.points import Points
@@ -141,6 +142,7 @@ class Replay:
             # These filters work row by row, so the views can be stacked into one tall layer.
             shape = cells[spec.sources[0]].shape
             stacks = [cells[source].reshape(-1, shape[2]) for source in spec.sources]
-            result = spec.call.callback.function(*stacks, *spec.call.values[len(stacks) :])
+            tape = Tape(Context(self._network, {}))
+            result = spec.call.callback.function(*stacks, *spec.call.values[len(stacks) :], tape=tape)
             cells[spec.target] = result.astype(np.uint8, copy=False).reshape(shape)
         return cells
