@@ -1,111 +1,188 @@
-"""Times built-in filters beside the nearest OpenCV call, on one thread.
+"""Times built-in filters beside the nearest OpenCV call, on one thread. FILTERS picks some by name.
 
 pymae's time is that of a whole filter step: the call, any conversion of 32-bit cells, and writing the target.
+OpenCV is given greys and colours as bytes, which is a quarter and three quarters of the memory.
 """
 
+import os
+import subprocess
+import sys
 import tempfile
 import time
-import timeit
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from timeit import Timer
+from typing import NamedTuple
 
+import click
 import cv2
 import numpy as np
+from timing import seconds_of, take_turns
 
 import pymae
 
-SIDE = 512
-random = np.random.default_rng(0)
-IMAGES = {
-    "greyscale": random.integers(0, 256, (SIDE, SIDE), np.uint8),
-    "greyscale_float": random.random((SIDE, SIDE), np.float32) * 255,
-    "color": random.integers(0, 256, (SIDE, SIDE, 3), np.uint8),
-}
-GREY, FLOAT, COLOUR = IMAGES
-HALF = SIDE // 2, SIDE // 2
-GABOR = cv2.getGaborKernel((25, 25), 3, 0.5, 8, 1, ktype=cv2.CV_32F)
-TURN = cv2.getRotationMatrix2D(HALF, 30, 1)
-SHIFT = np.float32([[1, 0, -72], [0, 1, -72]])
-LOG_POLAR = cv2.INTER_NEAREST | cv2.WARP_POLAR_LOG
+GREY, FLOAT, COLOUR = "greyscale", "greyscale_float", "color"
+TARGET = 1.5
+ROUNDS, SECONDS_A_ROUND = 9, 0.004
+COMMAND_STEPS = 100
 
-# call, sources, cell type, the target's side, peer
-CASES = [
-    ("gaussian_filter(7, 1)", 1, FLOAT, SIDE, lambda a: cv2.GaussianBlur(a, (7, 7), 1)),
-    ("gaussian_filter(7, 1)", 1, GREY, SIDE, lambda a: cv2.GaussianBlur(a, (7, 7), 1)),
-    ("gaussian_filter(7, 1)", 1, COLOUR, SIDE, lambda a: cv2.GaussianBlur(a, (7, 7), 1)),
-    ("blur(2)", 1, FLOAT, SIDE, lambda a: cv2.GaussianBlur(a, (13, 13), 2)),
-    ("resize()", 1, FLOAT, SIDE // 2, lambda a: cv2.resize(a, HALF, interpolation=cv2.INTER_AREA)),
-    ("resize()", 1, COLOUR, SIDE // 2, lambda a: cv2.resize(a, HALF, interpolation=cv2.INTER_AREA)),
-    ("scale_filter()", 1, COLOUR, SIDE // 2, lambda a: cv2.resize(a, HALF, interpolation=cv2.INTER_NEAREST)),
-    (
-        "translate_nl_filter(200, 200)",
-        1,
-        COLOUR,
-        SIDE // 2,
-        lambda a: cv2.warpAffine(a, SHIFT, HALF, flags=0),
-    ),
-    (
-        "rotate_and_zoom(256, 256, 30)",
-        1,
-        COLOUR,
-        SIDE,
-        lambda a: cv2.warpAffine(a, TURN, (SIDE, SIDE), flags=0),
-    ),
-    (
-        "log_polar_filter(2)",
-        1,
-        COLOUR,
-        SIDE // 2,
-        lambda a: cv2.warpPolar(a, HALF, HALF, SIDE / 2, LOG_POLAR),
-    ),
-    (
-        "biological_gabor_filter(64, 1, 1, 1, 0.5, 0, 0, MAP_PLAN, 2, KERNEL_2D)",
-        *(1, FLOAT, SIDE, lambda a: cv2.filter2D(a, -1, GABOR)),
-    ),
-    (
-        "biological_gabor_filter(64, 1, 1, 1, 0.5, 0, 0, MAP_LOG_POLAR, 2, KERNEL_2D)",
+
+class Case(NamedTuple):
+    call: str
+    cells: str
+    peer: Callable[..., object]
+    sources: int = 1
+    shrink: int = 1
+    """How many times smaller the target's sides are."""
+    target_cells: str = ""
+
+
+def cases_for(width, height):
+    size = width, height
+    middle = half = width // 2, height // 2
+    eighth = width // 8, height // 8
+    turn = cv2.getRotationMatrix2D(middle, 30, 1)
+    sharpen = np.float32([[0, -1, 0], [-1, 5, -1], [0, -1, 0]])
+    wave = cv2.getGaborKernel((25, 25), 3, 0.5, 8, 1, ktype=cv2.CV_32F)
+    gabor = f"biological_gabor_filter({width / 8}, 1, 1, 1, 0.5, 0, 0, {{}}, 2, KERNEL_2D)"  # also 25x25
+
+    def polar(image, shape):
+        return cv2.warpPolar(image, shape, middle, width / 2, cv2.INTER_NEAREST | cv2.WARP_POLAR_LOG)
+
+    def translation(share):
+        x, y = int(share * width), int(share * height)
+        shift = np.float32([[1, 0, width // 4 - x], [0, 1, height // 4 - y]])
+        peer = lambda a: cv2.warpAffine(a, shift, half, flags=0)  # noqa: E731
+        return Case(f"translate_nl_filter({x}, {y})", COLOUR, peer, shrink=2)
+
+    def gradient(image):
+        return cv2.magnitude(cv2.Sobel(image, -1, 1, 0, scale=0.25), cv2.Sobel(image, -1, 0, 1, scale=0.25))
+
+    def two_blurs(image):
+        return cv2.subtract(cv2.GaussianBlur(image, (7, 7), 1), cv2.GaussianBlur(image, (13, 13), 2))
+
+    return [
         *(
-            1,
-            FLOAT,
-            60,
-            lambda a: cv2.warpPolar(cv2.filter2D(a, -1, GABOR), (60, 60), HALF, SIDE / 2, LOG_POLAR),
+            Case("gaussian_filter(7, 1)", cells, lambda a: cv2.GaussianBlur(a, (7, 7), 1))
+            for cells in (FLOAT, GREY, COLOUR)
         ),
-    ),
-    ("log_polar_filter(2)", 1, COLOUR, 64, lambda a: cv2.warpPolar(a, (64, 64), HALF, SIDE / 2, LOG_POLAR)),
-    ("threshold(128)", 1, FLOAT, SIDE, lambda a: cv2.threshold(a, 128, 255, cv2.THRESH_BINARY)),
-    ("add_filter()", 2, FLOAT, SIDE, cv2.add),
-    ("absolute_difference()", 2, FLOAT, SIDE, cv2.absdiff),
-    ("divide_outputs()", 2, FLOAT, SIDE, cv2.divide),
-]
+        Case("blur(2)", FLOAT, lambda a: cv2.GaussianBlur(a, (13, 13), 2)),
+        Case("difference_of_gaussians(1, 2)", FLOAT, two_blurs),
+        Case("edge_strength()", FLOAT, gradient),
+        Case("apply_kernel(0, -1, 0, -1, 5, -1, 0, -1, 0)", FLOAT, lambda a: cv2.filter2D(a, -1, sharpen)),
+        Case(gabor.format("MAP_PLAN"), FLOAT, lambda a: cv2.filter2D(a, -1, wave)),
+        Case(
+            gabor.format("MAP_LOG_POLAR"), FLOAT, lambda a: polar(cv2.filter2D(a, -1, wave), eighth), shrink=8
+        ),
+        *(
+            Case("resize()", cells, lambda a: cv2.resize(a, half, interpolation=cv2.INTER_AREA), shrink=2)
+            for cells in (FLOAT, GREY, COLOUR)
+        ),
+        Case(
+            "scale_filter()", COLOUR, lambda a: cv2.resize(a, half, interpolation=cv2.INTER_NEAREST), shrink=2
+        ),
+        translation(0.4),
+        translation(0.1),  # partly off the source
+        Case(
+            f"rotate_and_zoom({middle[0]}, {middle[1]}, 30)",
+            COLOUR,
+            lambda a: cv2.warpAffine(a, turn, size, flags=0),
+        ),
+        Case("log_polar_filter(2)", COLOUR, lambda a: polar(a, half), shrink=2),
+        Case("log_polar_filter(2)", COLOUR, lambda a: polar(a, eighth), shrink=8),
+        Case("red_mask_filter()", COLOUR, lambda a: cv2.extractChannel(a, 0), target_cells=GREY),
+        Case("equalize_histogram()", GREY, cv2.equalizeHist),
+        Case("stretch_contrast()", FLOAT, lambda a: cv2.normalize(a, None, 0, 255, cv2.NORM_MINMAX)),
+        Case("gain(2, 1)", FLOAT, lambda a: cv2.addWeighted(a, 2, a, 0, 1)),
+        Case("divide_outputs()", FLOAT, cv2.divide, sources=2),
+        *(
+            case
+            for cells in (FLOAT, GREY)
+            for case in (
+                Case("threshold(128)", cells, lambda a: cv2.threshold(a, 128, 255, cv2.THRESH_BINARY)),
+                Case("add_filter()", cells, cv2.add, sources=2),
+                Case("absolute_difference()", cells, cv2.absdiff, sources=2),
+            )
+        ),
+    ]
 
 
-def microseconds(action):
-    action()
-    return min(timeit.repeat(action, timer=time.process_time, number=10, repeat=7)) * 1e5
+def image_of(cells, width, height, seed):
+    random = np.random.default_rng(seed)
+    if cells == FLOAT:
+        return random.random((height, width), np.float32) * 255
+    return random.integers(0, 256, (height, width, 3) if cells == COLOUR else (height, width), np.uint8)
 
 
-def network_for(call, sources, cell_type, side):
-    names = ["first", "second"][:sources]
-    text = "".join(f"input {name}[{SIDE}][{SIDE}] with {cell_type} outputs;" for name in names)
-    text += f"neuronlayer result[{side}][{side}] with {cell_type} outputs;"
-    text += f"filter {', '.join(names)} with {call} producing result;"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "filter.nadl")
-        path.write_text(text)
-        network = pymae.load(path)
-    for name in names:
-        network[name] = IMAGES[cell_type]
-    return network
+def declare(case, width, height, prefix=""):
+    """The names of the case's sources, and its NADL."""
+    names = [f"{prefix}source{index}" for index in range(case.sources)]
+    size = f"[{width // case.shrink}][{height // case.shrink}]"
+    return names, (
+        "".join(f"input {name}[{width}][{height}] with {case.cells} outputs;" for name in names)
+        + f"neuronlayer {prefix}result{size} with {case.target_cells or case.cells} outputs;"
+        + f"filter {', '.join(names)} with {case.call} producing {prefix}result;"
+    )
 
 
-def main():
+def loop(steps):
+    return f"int step; for (step = 0; step < {steps}; step = step + 1) {{ forward filters; }}"
+
+
+def microseconds(case, width, height, folder):
+    """A step from Python, a step of a CDL loop, and OpenCV's call."""
+    names, text = declare(case, width, height)
+    (folder / "filter.nadl").write_text(text)
+    network = pymae.load(folder / "filter.nadl")
+    images = [image_of(case.cells, width, height, seed) for seed in range(case.sources)]
+    for name, image in zip(names, images, strict=True):
+        network[name] = image
+    ours, theirs = (Timer(work).timeit for work in (network.run_filters, partial(case.peer, *images)))
+    steps = max(10, int(SECONDS_A_ROUND / min(ours(3) / 3 for _ in range(3))))
+    contenders = (
+        partial(ours, steps),
+        partial(theirs, steps),
+        *(partial(network.execute, loop(n)) for n in (steps, 0)),
+    )
+    python, opencv, cdl, parsing = take_turns(ROUNDS, *(lambda _, work=work: work() for work in contenders))
+    return [1e6 * seconds / steps for seconds in (python, cdl - parsing, opencv)]
+
+
+def command_seconds(cases, width, height, folder):
+    """One `pymae run` of all the cases on random cells, by the wall clock."""
+    declared = [declare(case, width, height, f"case{index}_") for index, case in enumerate(cases)]
+    (folder / "all.nadl").write_text("\n".join(text for _, text in declared))
+    filling = "".join(f"rand {name};" for names, _ in declared for name in names)
+    (folder / "all.cdl").write_text(filling + loop(COMMAND_STEPS))
+    command = [sys.executable, "-m", "pymae", "run", "all.nadl", "all.cdl"]
+    run = partial(
+        subprocess.run, command, cwd=folder, check=True, env=os.environ | {"OPENCV_FOR_THREADS_NUM": "1"}
+    )
+    return min(seconds_of(run, time.perf_counter) for _ in range(3))
+
+
+@click.command(help=__doc__)
+@click.argument("filters", nargs=-1)
+@click.option(
+    "--size", "sizes", type=(int, int), multiple=True, default=[(64, 64), (512, 512)], show_default=True,
+    help="A source's width and height. It may be repeated.",
+)  # fmt: skip
+def main(filters, sizes):
     cv2.setNumThreads(1)
-    print(f"{f'{SIDE}x{SIDE} source':<42}{'target':>6}{'pymae µs':>10}{'OpenCV µs':>11}{'ratio':>7}")
-    for call, sources, cell_type, side, peer in CASES:
-        ours = microseconds(network_for(call, sources, cell_type, side).run_filters)
-        images = [IMAGES[cell_type].copy() for _ in range(sources)]
-        theirs = microseconds(lambda peer=peer, images=images: peer(*images))
-        name = call.partition("(")[0]
-        print(f"{name:<25}{cell_type:<17}{side:>6}{ours:>10.0f}{theirs:>11.0f}{ours / theirs:>7.1f}")
+    for width, height in sizes:
+        cases = [case for case in cases_for(width, height) if case.call.startswith(filters or "")]
+        title = f"{width}x{height} source, µs"
+        print(f"{title:<42}{'target':>8}{'Python':>9}{'CDL':>9}{'OpenCV':>9}{'ratio':>7}")
+        with tempfile.TemporaryDirectory() as folder:
+            for case in cases:
+                python, cdl, opencv = microseconds(case, width, height, Path(folder))
+                name, target = case.call.partition("(")[0], f"{width // case.shrink}x{height // case.shrink}"
+                figures = f"{python:9.1f}{cdl:9.1f}{opencv:9.1f}{python / opencv:7.2f}"
+                verdict = "  missed" if python > TARGET * opencv else ""
+                print(f"{name:<25}{case.cells:<17}{target:>8}{figures}{verdict}")
+            seconds = command_seconds(cases, width, height, Path(folder))
+        print(f"pymae run, {COMMAND_STEPS} steps of all these: {seconds:.2f} s\n")
 
 
 if __name__ == "__main__":
