@@ -2,6 +2,7 @@
 
 pymae's time is that of a whole filter step: the call, any conversion of 32-bit cells, and writing the target.
 OpenCV is given greys and colours as bytes, which is a quarter and three quarters of the memory.
+A filter marked & has an argument that changes at every step.
 """
 
 import os
@@ -11,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from timeit import Timer
 from typing import NamedTuple
@@ -50,11 +52,15 @@ def cases_for(width, height):
     def polar(image, shape):
         return cv2.warpPolar(image, shape, middle, width / 2, cv2.INTER_NEAREST | cv2.WARP_POLAR_LOG)
 
-    def translation(share):
+    def translation(share, variable=""):
         x, y = int(share * width), int(share * height)
         shift = np.float32([[1, 0, width // 4 - x], [0, 1, height // 4 - y]])
         peer = lambda a: cv2.warpAffine(a, shift, half, flags=0)  # noqa: E731
-        return Case(f"translate_nl_filter({x}, {y})", COLOUR, peer, shrink=2)
+        return Case(f"translate_nl_filter({variable or x}, {y})", COLOUR, peer, shrink=2)
+
+    def rotation(degrees):
+        call = f"rotate_and_zoom({middle[0]}, {middle[1]}, {degrees})"
+        return Case(call, COLOUR, lambda a: cv2.warpAffine(a, turn, size, flags=0))
 
     def gradient(image):
         return cv2.magnitude(cv2.Sobel(image, -1, 1, 0, scale=0.25), cv2.Sobel(image, -1, 0, 1, scale=0.25))
@@ -84,11 +90,9 @@ def cases_for(width, height):
         ),
         translation(0.4),
         translation(0.1),  # partly off the source
-        Case(
-            f"rotate_and_zoom({middle[0]}, {middle[1]}, 30)",
-            COLOUR,
-            lambda a: cv2.warpAffine(a, turn, size, flags=0),
-        ),
+        translation(0.4, "&moving"),
+        rotation(30),
+        rotation("&moving"),
         Case("log_polar_filter(2)", COLOUR, lambda a: polar(a, half), shrink=2),
         Case("log_polar_filter(2)", COLOUR, lambda a: polar(a, eighth), shrink=8),
         Case("red_mask_filter()", COLOUR, lambda a: cv2.extractChannel(a, 0), target_cells=GREY),
@@ -126,24 +130,32 @@ def declare(case, width, height, prefix=""):
     )
 
 
-def loop(steps):
-    return f"int step; for (step = 0; step < {steps}; step = step + 1) {{ forward filters; }}"
+def loop(steps, *, moves):
+    move = 'set_variable("moving", 1 + step % 50);' if moves else ""
+    return f"int step; for (step = 0; step < {steps}; step = step + 1) {{ {move} forward filters; }}"
 
 
 def microseconds(case, width, height, folder):
     """A step from Python, a step of a CDL loop, and OpenCV's call."""
     names, text = declare(case, width, height)
-    (folder / "filter.nadl").write_text(text)
+    (folder / "filter.nadl").write_text("float moving = 0;" + text)
     network = pymae.load(folder / "filter.nadl")
     images = [image_of(case.cells, width, height, seed) for seed in range(case.sources)]
     for name, image in zip(names, images, strict=True):
         network[name] = image
-    ours, theirs = (Timer(work).timeit for work in (network.run_filters, partial(case.peer, *images)))
+    moves, places = "&" in case.call, cycle(range(1, 51))
+
+    def moved_step():
+        network.variables["moving"].value = next(places)
+        network.run_filters()
+
+    ours = Timer(moved_step if moves else network.run_filters).timeit
+    theirs = Timer(partial(case.peer, *images)).timeit
     steps = max(10, int(SECONDS_A_ROUND / min(ours(3) / 3 for _ in range(3))))
     contenders = (
         partial(ours, steps),
         partial(theirs, steps),
-        *(partial(network.execute, loop(n)) for n in (steps, 0)),
+        *(partial(network.execute, loop(n, moves=moves)) for n in (steps, 0)),
     )
     python, opencv, cdl, parsing = take_turns(ROUNDS, *(lambda _, work=work: work() for work in contenders))
     return [1e6 * seconds / steps for seconds in (python, cdl - parsing, opencv)]
@@ -152,9 +164,9 @@ def microseconds(case, width, height, folder):
 def command_seconds(cases, width, height, folder):
     """One `pymae run` of all the cases on random cells, by the wall clock."""
     declared = [declare(case, width, height, f"case{index}_") for index, case in enumerate(cases)]
-    (folder / "all.nadl").write_text("\n".join(text for _, text in declared))
+    (folder / "all.nadl").write_text("float moving = 0;" + "\n".join(text for _, text in declared))
     filling = "".join(f"rand {name};" for names, _ in declared for name in names)
-    (folder / "all.cdl").write_text(filling + loop(COMMAND_STEPS))
+    (folder / "all.cdl").write_text(filling + loop(COMMAND_STEPS, moves=True))
     command = [sys.executable, "-m", "pymae", "run", "all.nadl", "all.cdl"]
     run = partial(
         subprocess.run, command, cwd=folder, check=True, env=os.environ | {"OPENCV_FOR_THREADS_NUM": "1"}
@@ -177,7 +189,8 @@ def main(filters, sizes):
         with tempfile.TemporaryDirectory() as folder:
             for case in cases:
                 python, cdl, opencv = microseconds(case, width, height, Path(folder))
-                name, target = case.call.partition("(")[0], f"{width // case.shrink}x{height // case.shrink}"
+                name = case.call.partition("(")[0] + " &" * ("&" in case.call)
+                target = f"{width // case.shrink}x{height // case.shrink}"
                 figures = f"{python:9.1f}{cdl:9.1f}{opencv:9.1f}{python / opencv:7.2f}"
                 verdict = "  missed" if python > TARGET * opencv else ""
                 print(f"{name:<25}{case.cells:<17}{target:>8}{figures}{verdict}")
