@@ -17,7 +17,7 @@ from pymae.kernels.compiling import inlined
 from pymae.kernels.folding import Folded
 from pymae.kernels.patterns import Patterns
 from pymae.kernels.popcount import head_distance, prefetch_rows, rest_of_distance, whole_distance
-from pymae.kernels.target import CACHE_LINE
+from pymae.kernels.target import CACHE_LINE, HAS_WORD_POPCOUNT
 from pymae.kernels.threads import run_jobs
 from pymae.kernels.vector import any_lane, load, minimum, splat, store
 
@@ -28,8 +28,8 @@ BLOCK = 64  # A set of a block's rows is an integer with a bit for each.
 FAR = 2**31 - 1
 _SHORTEST_BLOCK = 16
 _HEAD_WORDS_PER_BLOCK = 256
-_AHEAD = 2048  # Bytes.
-_WORK_PER_LOSS = 32
+_AHEAD = 8192  # Bytes.
+_WORK_PER_LOSS = 100
 
 
 def run_search(work: Any, patterns: Patterns, tables: Folded, counts: Integers, *rest: object) -> None:
@@ -73,7 +73,7 @@ def measure(query: Any, rows: Any, bounds: Any, block: Any) -> tuple[int, Any]:
     """
     (tables, group, start, size, are_cold), near, least = rows, 0, splat(FAR)
     for row in range(size):
-        if are_cold:
+        if are_cold and not HAS_WORD_POPCOUNT:  # With one, the loop is short enough for the CPU to look ahead.
             prefetch_rows(tables[0], group, start + row, _AHEAD, query[0])
             prefetch_rows(tables[1], group, start + row, _AHEAD, query[1])
         distance = whole_distance(query, tables, group, start + row)

@@ -118,7 +118,7 @@ def _find_rows(
     block, lanes = scratch(BLOCK), scratch(BLOCK)
     codes, slots = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
     keys, nearest, tickets = scratch(BATCH), scratch(BATCH), scratch(BATCH)
-    tables, step = (heads, tails), rows_per_block(heads, head)
+    tables, step, pause = (heads, tails), rows_per_block(heads, head), 0
     for job in range(first_job, stop_job):
         group, first, samples = job_of(job, patterns)
         count = load(counts, (group * LANES,))
@@ -130,7 +130,7 @@ def _find_rows(
         blocks = -(-longest // step)
         # Start where this group's own rows lie in a shared table, for a close bound from the outset.
         own = group * LANES // step if heads.ndim == 2 else 0
-        pause = 1  # The first block finds a bound to sift by.
+        pause = max(pause, 1)  # The first block finds a bound to sift by.
         for number in range(blocks):
             start = (own + number) % blocks * step
             size, kept = min(step, longest - start), 0
