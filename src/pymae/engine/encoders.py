@@ -39,8 +39,9 @@ def flat_buffer(batches: Batches, dtype: type[np.generic] | None = None) -> np.n
 
 
 def _narrowest(batches: Batches) -> type[np.generic]:
-    if any(batch.dtype.kind == "f" for batch in batches):
-        return np.float32
+    for batch in batches:
+        if batch.dtype.kind == "f":
+            return np.float32
     fit_in_bytes = all(batch.dtype == np.uint8 or batch.view(np.uint32).max() < 256 for batch in batches)
     return np.uint8 if fit_in_bytes else np.int32
 

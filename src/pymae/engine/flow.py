@@ -1,6 +1,5 @@
 """Python's `train` and `forward`: whole batches pushed through a network in the order that data flows."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -19,6 +18,8 @@ if TYPE_CHECKING:
     from pymae.engine.network import Network
 
 NO_LEARNER = "no layer can learn: one needs both a `connect` to it and an `associate`"
+_ANY_NUMBER = CellType.FLOAT, CellType.BLACK_AND_WHITE
+_FEW_VALUES = 2**20
 
 
 def assign(network: "Network", name: str, values: ArrayLike) -> None:
@@ -203,15 +204,21 @@ def _put(network: "Network", layer: Layer, values: np.ndarray) -> None:
         layer.paint(values)
 
 
+def _are_finite(values: np.ndarray) -> bool:
+    if values.size <= _FEW_VALUES:  # A reduction takes longer to start, but needs no array of flags.
+        return np.count_nonzero(np.isfinite(values)) == values.size
+    return bool(np.isfinite(values.min()) and np.isfinite(values.max()))
+
+
 def _check_range(layer: Layer, values: np.ndarray) -> None:
     """Refuse what would silently turn into other numbers."""
-    if values.dtype.itemsize < 4 or values.dtype == np.int32 or not values.size:
+    if values.itemsize < 4 or values.dtype.type is np.int32 or not values.size:
+        return
+    if values.dtype.kind == "f" and not _are_finite(values):
+        raise PymaeError(f"the values for '{layer.name}' include NaN or infinity")
+    if layer.type in _ANY_NUMBER:
         return
     low, high = values.min(), values.max()
-    if not (math.isfinite(low) and math.isfinite(high)):
-        raise PymaeError(f"the values for '{layer.name}' include NaN or infinity")
-    if layer.type in (CellType.FLOAT, CellType.BLACK_AND_WHITE):
-        return
     if low < -(2**31) or high >= 2**31:
         raise PymaeError(f"'{layer.name}' holds 32-bit numbers, and {max(low, high, key=abs)} is too large")
     if values.dtype.kind == "f" and low >= -1 and high <= 1 and (values != np.trunc(values)).any():

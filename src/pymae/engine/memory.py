@@ -71,6 +71,7 @@ class HammingMemory:
         self.device: str | None = None
         """Where it is searched; None follows `set_device`."""
         self._recent: deque[tuple[bytes, Match]] = deque(maxlen=_RECENT_SEARCHES)
+        self._pattern_shape = pattern_shape(neurons, synapses)
         self._limit = capacity or MAX_ROWS
         self._table_of = np.zeros(neurons, np.intp) if shared else np.arange(neurons)
         self.clear()
@@ -147,7 +148,7 @@ class HammingMemory:
                 return match
         match = self._search(patterns, self._card())
         for array in match:
-            array.setflags(write=False)  # It may be given out again.
+            array.setflags(False)  # It may be given out again.
         self._recent.append((query, match))
         return match
 
@@ -223,7 +224,7 @@ class HammingMemory:
         return Tables(count, self.synapses, self.dtype, lanes=lanes, limit=self._limit)
 
     def _checked(self, patterns: Patterns) -> Patterns:
-        if patterns.dtype != np.uint32 or patterns.shape[1:] != pattern_shape(self.neurons, self.synapses):
+        if patterns.dtype.type is not np.uint32 or patterns.shape[1:] != self._pattern_shape:
             raise ValueError(f"expected patterns of {self.neurons} neurons with {self.synapses} synapses")
         return np.ascontiguousarray(patterns)
 
@@ -231,14 +232,15 @@ class HammingMemory:
         """The tables and each lane's number of rows, as the kernels take them."""
         if not self.shared:
             return self._tables.words, self._tables.lane_counts
-        groups, _, lanes = pattern_shape(self.neurons, self.synapses)
+        groups, _, lanes = self._pattern_shape
         return self._tables.words.at(np.s_[0, :, :, 0]), np.full(groups * lanes, self.row_count, np.int32)
 
     def _search(self, patterns: Patterns, card: "CardTables | None" = None) -> Match:
-        options: dict[str, Any] = {"seed": self.tie_seed, "missing": self.synapses + 1}
+        seed, missing = self.tie_seed, self.synapses + 1
         if card:
-            return self._match(*card.nearest_rows(patterns, **options))
-        return self._match(*nearest_rows(patterns, *self._searchable(), **options))
+            return self._match(*card.nearest_rows(patterns, seed=seed, missing=missing))
+        tables, counts = self._searchable()
+        return self._match(*nearest_rows(patterns, tables, counts, seed=seed, missing=missing))
 
     def _search_labels(
         self, patterns: Patterns, labels: Array, count: int

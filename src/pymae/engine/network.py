@@ -100,7 +100,7 @@ class Network:
     def lock(self) -> AbstractContextManager[bool]:
         """Threads take turns by it to train, recall and forget. Hold it to make several calls one turn."""
         # A forked child needs its own: the thread that held the parent's is not there to release it.
-        return self._locks.setdefault(os.getpid(), threading.RLock())
+        return self._locks.get(os.getpid()) or self._locks.setdefault(os.getpid(), threading.RLock())
 
     @property
     def is_trained(self) -> bool:

@@ -3,8 +3,8 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,7 @@ CellsOf = Callable[[str], np.ndarray]
 """Gives a layer's (samples, height, width) cells by its name."""
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     """Each is (samples, height, width). Rows and distances are -1 where memory gave none."""
 
     cells: np.ndarray
@@ -38,7 +37,7 @@ class Answer:
     @classmethod
     def joined(cls, answers: Sequence["Answer"]) -> "Answer":
         """One answer for all their samples. They must have the details."""
-        return cls(*map(np.concatenate, zip(*(vars(answer).values() for answer in answers), strict=True)))
+        return cls(*map(np.concatenate, zip(*answers, strict=True)))
 
 
 class Population:
@@ -51,6 +50,7 @@ class Population:
         self._synapses = wiring.offsets.shape[1]
         with _located(spec):
             self.memory = make_memory(spec, self._synapses, seed)
+        self._batch_shape = -1, *spec.shape
         self._untrained = _untrained_answers(spec, seed)
         self._remembers = (wiring.counts > 0) & ~wiring.relays
         self._all_remember = bool(self._remembers.all())
@@ -105,8 +105,9 @@ class Population:
             cells = cells * self._sees_anything(flat_buffer(batches))
         if not self._all_remember:
             cells = np.where(self._remembers, cells, self._without_memory(cells_of, batches))
-        shape = len(cells), *self.spec.shape
-        details = [table.reshape(shape + table.shape[2:]) for table in details]
+        shape = self._batch_shape
+        if details:
+            details = [table.reshape(len(cells), *shape[1:], *table.shape[2:]) for table in details]
         answer = Answer(cells.reshape(shape), rows.reshape(shape), distances.reshape(shape), *details)
         self.last_answer = answer
         return answer

@@ -36,7 +36,7 @@ def nearest_rows(
 ) -> tuple[Integers, Integers]:
     """Rows and distances, with the axes (sample, neuron). An empty table gives -1 and `missing`."""
     samples, groups = patterns.shape[:2]
-    rows, distances = np.empty((2, samples, groups * LANES), np.int32)
+    rows, distances = _answers(samples, groups), _answers(samples, groups)
     rest = seed, missing, rows, distances, None, None
     run_search(_find_rows, patterns, tables, counts, *rest)
     return rows, distances
@@ -57,12 +57,16 @@ def nearest_by_label(
     `labels` has the axes (row, table).
     """
     samples, groups = patterns.shape[:2]
-    rows, distances = np.empty((2, samples, groups * LANES), np.int32)
+    rows, distances = _answers(samples, groups), _answers(samples, groups)
     by_label = np.full((samples, groups, label_count + SPARE_SLOTS, LANES), missing, np.int32)
     rest = seed, missing, rows, distances, labels, by_label
     run_search(_find_rows, patterns, tables, counts, *rest)
     by_label = by_label[:, :, :label_count]
     return rows, distances, by_label.swapaxes(2, 3).reshape(samples, groups * LANES, label_count)
+
+
+def _answers(samples: int, groups: int) -> Integers:
+    return np.empty((samples, groups * LANES), np.int32)
 
 
 @kernel

@@ -34,11 +34,14 @@ def run_jobs(work: Callable[..., None], *arguments: object, jobs: int, steps: in
 
     `steps` estimates the whole cost, in words compared.
     """
-    threads = _threads
-    pieces = min(jobs, steps // _STEPS_PER_PIECE, threads * _PIECES_PER_THREAD)
-    if pieces < 2:
+    if jobs < 2 or steps < 2 * _STEPS_PER_PIECE:
         work(0, jobs, *arguments)
-        return
+    else:
+        _share(work, arguments, jobs, steps, _threads)
+
+
+def _share(work: Callable[..., None], arguments: tuple[object, ...], jobs: int, steps: int, threads: int) -> None:
+    pieces = min(jobs, steps // _STEPS_PER_PIECE, threads * _PIECES_PER_THREAD)
     waiting = iter(range(pieces))
 
     def take_pieces() -> None:
