@@ -94,6 +94,8 @@ def sift(query: Any, rows: Any, bounds: Any, block: Any) -> tuple[int, Any, int]
             prefetch_rows(tables[0], group, start + row, _AHEAD, query[0])
         distance = head_distance(query, tables, group, start + row)
         left, least = _note(row, distance, bounds, False, block, left, least)
+        if are_cold:  # A kept row's tail, or else the first row's, since a choice needs no branch.
+            prefetch_rows(tables[1], group, (start + row) * (left >> row & 1), 0, query[1])
     near = kept = 0
     while left:
         (row, left), kept = pop_row(left), kept + 1
