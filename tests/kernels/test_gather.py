@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pymae.kernels import reference
+from pymae.kernels import gather, reference
 from pymae.kernels.bands import InBand, fastest_in_range
 from pymae.kernels.gather import AnyNonzero, InRange, LessThanFirst, LessThanNext
 from pymae.kernels.patterns import pack, unpack
@@ -76,6 +76,20 @@ def test_comparisons_on_a_large_layer_equal_the_reference(random, reach):
     cells = random.integers(256, size=(2, 150_000), dtype=np.uint8)
     offsets = 3000 * np.arange(NEURONS)[:, None] + random.integers(9000, 9000 + reach, (NEURONS, 40))
     assert np.array_equal(LessThanNext(offsets)(cells), pack(reference.less_than_next(cells, offsets)))
+
+
+@pytest.mark.parametrize(("rule", "plain"), COMPARISONS)
+@pytest.mark.parametrize(("rows", "has_windows"), [(3, True), (16, True), (17, False), (99, False)])
+def test_comparisons_through_windows_equal_the_reference(random, monkeypatch, rows, has_windows, rule, plain):
+    """Neurons see patches 16 cells wide, up to the last cell. A window holds 16 rows of one."""
+    monkeypatch.setattr(gather, "HAS_BYTE_PERMUTE", True)  # Without the instruction, plain loads pick.
+    y, x = random.integers(0, (rows, 16), (70, 1000, 2)).transpose(2, 0, 1)
+    offsets = 1000 * y + x + 5 * np.arange(70)[:, None]
+    cells = random.integers(256, size=(3, offsets.max() + 1), dtype=np.uint8)
+    compare = rule(offsets)
+    for same_cells in (cells, cells.astype(np.int32)):
+        assert np.array_equal(compare(same_cells), pack(plain(cells, offsets)))
+    assert (compare._windows is not None) == has_windows
 
 
 def test_any_nonzero_equals_the_reference(random):

@@ -148,7 +148,7 @@ class HammingMemory:
                 return match
         match = self._search(patterns, self._card())
         for array in match:
-            array.setflags(False)  # It may be given out again.
+            array.setflags(write=False)  # It may be given out again.
         self._recent.append((query, match))
         return match
 

@@ -73,7 +73,9 @@ def measure(query: Any, rows: Any, bounds: Any, block: Any) -> tuple[int, Any]:
     """
     (tables, group, start, size, are_cold), near, least = rows, 0, splat(FAR)
     for row in range(size):
-        if are_cold and not HAS_WORD_POPCOUNT:  # With one, the loop is short enough for the CPU to look ahead.
+        if (
+            are_cold and not HAS_WORD_POPCOUNT
+        ):  # With one, the loop is short enough for the CPU to look ahead.
             prefetch_rows(tables[0], group, start + row, _AHEAD, query[0])
             prefetch_rows(tables[1], group, start + row, _AHEAD, query[1])
         distance = whole_distance(query, tables, group, start + row)

@@ -1,5 +1,6 @@
 """Reading and comparing a run of cells at a time, for use inside the gather kernels."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -7,13 +8,16 @@ from numba import types
 from numba.extending import intrinsic
 
 from pymae.kernels.patterns import WORD_BITS
+from pymae.kernels.target import HAS_BYTE_PERMUTE
 from pymae.kernels.vector import WORD, emit_address, emit_call, emit_prefetch
 
 HALF_BITS = WORD_BITS // 2
 SHORT_RUN = 8
+WINDOW = 256  # The cells that offsets of one byte can reach.
 
 _AHEAD = 256  # Bytes.
 _WIDE = ir.IntType(64)
+_QUARTER = ir.VectorType(ir.IntType(8), WINDOW // 4)
 
 
 def _emit_run_address(
@@ -32,6 +36,10 @@ def _emit_read_run(
     """
     cells, offsets = signature.args[:2]
     bits = offsets.dtype.bitwidth
+    if HAS_BYTE_PERMUTE and bits == cells.dtype.bitwidth == 8 and length > 1:
+        places = _emit_run_address(context, builder, offsets, arguments[1], start, length)
+        window = emit_address(context, builder, cells, arguments[0], [])
+        return _emit_permute(builder, window, builder.load(places, align=1))
     kind = WORD if length > 1 else ir.IntType(bits)
     words = builder.bitcast(emit_address(context, builder, offsets, arguments[1], [start]), kind.as_pointer())
     run = ir.VectorType(context.get_data_type(cells.dtype), length)(ir.Undefined)
@@ -42,6 +50,24 @@ def _emit_read_run(
         cell = builder.load(emit_address(context, builder, cells, arguments[0], [offset]))
         run = builder.insert_element(run, cell, WORD(step))
     return run
+
+
+def _emit_permute(builder: Any, window: Any, places: Any) -> Any:
+    """The bytes at these places of a window. One instruction picks from two of its quarters."""
+    quarters = builder.bitcast(window, _QUARTER.as_pointer())
+    parts = [builder.load(builder.gep(quarters, [WORD(part)]), align=1) for part in range(4)]
+    wide = _emit_pick(builder, places, places, range(_QUARTER.count))
+    low, high = (
+        emit_call(builder, "llvm.x86.avx512.vpermi2var.qi.512", _QUARTER, first, wide, second)
+        for first, second in (parts[:2], parts[2:])
+    )
+    picked = builder.select(builder.icmp_signed("<", wide, _QUARTER(None)), high, low)
+    return _emit_pick(builder, picked, picked, range(places.type.count))
+
+
+def _emit_pick(builder: Any, first: Any, second: Any, places: Sequence[int]) -> Any:
+    """The items at fixed places of two vectors laid end to end."""
+    return builder.shuffle_vector(first, second, ir.VectorType(WORD, len(places))(list(map(WORD, places))))
 
 
 def _emit_settled(builder: Any, run: Any, cell: Any) -> Any:
@@ -82,10 +108,9 @@ def less_bits(
             return _emit_weighed(builder, run, builder.load(address, align=1))
 
         run, last = _emit_settled(builder, read(arguments[3], WORD_BITS), cells.dtype), read(arguments[4], 1)
-        order = ir.VectorType(WORD, WORD_BITS)
-        others = builder.shuffle_vector(last, last, order(None))
+        others = _emit_pick(builder, last, last, [0] * WORD_BITS)
         if chained != types.none:
-            others = builder.shuffle_vector(run, others, order([WORD(at + 1) for at in range(WORD_BITS)]))
+            others = _emit_pick(builder, run, others, range(1, WORD_BITS + 1))
         if isinstance(cells.dtype, types.Float):
             compare = builder.fcmp_ordered
         else:

@@ -32,7 +32,8 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 @functools.cache
 def _fingerprint(folder: Path) -> str:
-    digest = hashlib.sha256(repr((target.LANES, target.HAS_WORD_POPCOUNT, target.HAS_AVX2)).encode())
+    form = target.LANES, target.HAS_WORD_POPCOUNT, target.HAS_BYTE_PERMUTE, target.HAS_AVX2
+    digest = hashlib.sha256(repr(form).encode())
     for path in sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]

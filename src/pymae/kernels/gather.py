@@ -4,18 +4,23 @@
 The kernels read a run of cells side by side, then compare them all in one step.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pymae.kernels.cell_runs import HALF_BITS, in_range_bits, less_bits
+from pymae.kernels.cell_runs import HALF_BITS, SHORT_RUN, WINDOW, in_range_bits, less_bits
 from pymae.kernels.compiling import kernel
 from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
-from pymae.kernels.target import LANES
+from pymae.kernels.target import HAS_BYTE_PERMUTE, LANES
 from pymae.kernels.threads import run_jobs
+from pymae.kernels.vector import scratch
+from pymae.kernels.windows import fill_windows, find_windows
 
 Array = NDArray[Any]
+
+_WINDOW_VECTORS = WINDOW // 4  # Room for a window in each lane.
 
 
 def checked_cells(cells: Array, needed: int, dtype: type[np.generic] | None = None) -> Array:
@@ -31,16 +36,16 @@ class _Synapses:
         """With `origins`, each neuron's offsets are kept as counted from its own."""
         if offsets.min() < 0:
             raise ValueError("offsets must not be negative")
-        self._cells_needed = int(offsets.max()) + 1
+        self._shape, self._cells_needed = pattern_shape(*offsets.shape), int(offsets.max()) + 1
         # Reading offsets is much of the work, and unsigned ones need no check for counting from the end.
         offsets = offsets if origins is None else offsets - origins[:, None]
         narrow = np.promote_types(np.uint16, np.min_scalar_type(offsets.max()))
         self._offsets = np.ascontiguousarray(offsets, narrow)
 
-    def _gather(self, work: Any, cells: Array, neurons: int, synapses: int, *rest: object) -> Patterns:
-        patterns = np.zeros((len(cells), *pattern_shape(neurons, synapses)), np.uint32)
-        jobs, steps = len(cells) * patterns.shape[1], len(cells) * self._offsets.size * 2
-        run_jobs(work, cells, self._offsets.ravel(), synapses, patterns, *rest, jobs=jobs, steps=steps)
+    def _gather(self, work: Any, cells: Array, offsets: Array, *rest: object) -> Patterns:
+        patterns = np.zeros((len(cells), *self._shape), np.uint32)
+        jobs, steps = len(cells) * self._shape[0], len(cells) * offsets.size * 2
+        run_jobs(work, cells, offsets.ravel(), patterns, *rest, jobs=jobs, steps=steps)
         return patterns
 
 
@@ -49,7 +54,7 @@ class InRange(_Synapses):
 
     def __init__(self, offsets: Array, low: NDArray[np.uint8], high: NDArray[np.uint8]) -> None:
         super().__init__(offsets)
-        self._neurons, self._synapses = offsets.shape
+        self._synapses = offsets.shape[1]
         # The spare synapses that fill the last group and the last half word have an empty range.
         self._offsets = _in_half_words(self._offsets, 0)
         self._low = _in_half_words(np.broadcast_to(low, offsets.shape).astype(np.uint8), 1)
@@ -57,7 +62,7 @@ class InRange(_Synapses):
 
     def __call__(self, cells: NDArray[np.uint8]) -> Patterns:
         cells = checked_cells(cells, self._cells_needed, np.uint8)
-        return self._gather(_in_range, cells, self._neurons, self._synapses, self._low, self._high)
+        return self._gather(_in_range, cells, self._offsets, self._synapses, self._low, self._high)
 
 
 class _LessThan(_Synapses):
@@ -67,9 +72,9 @@ class _LessThan(_Synapses):
     """None for no: as a type of its own, it gets a kernel of its own."""
 
     def __init__(self, offsets: Array, colour_weights: Array | None = None) -> None:
-        self._synapses = offsets.shape[1]
+        synapses = offsets.shape[1]
         # Copies of the first synapse follow the last: they close the chain, and add only zeros.
-        columns = np.r_[: self._synapses, [0] * (-self._synapses % WORD_BITS)].astype(np.intp)
+        columns = np.r_[:synapses, [0] * (-synapses % WORD_BITS)].astype(np.intp)
         # A group of neurons often sees a small part of a large layer, and then 16 bits will do.
         self._origins = np.minimum.reduceat(offsets.min(axis=1), range(0, len(offsets), LANES))
         super().__init__(offsets.take(columns, axis=1), self._origins.repeat(LANES)[: len(offsets)])
@@ -83,9 +88,15 @@ class _LessThan(_Synapses):
         cells = checked_cells(cells, self._cells_needed)
         if self._weights is not None:
             cells = cells.astype(np.int32, copy=False)
-        return self._gather(
-            _less_than, cells, len(self._offsets), self._synapses, self._origins, self._weights, self._chained
-        )
+        starts, offsets = None, self._offsets
+        if cells.dtype.type is np.uint8 and self._windows:
+            starts, offsets = self._windows
+            cells = np.concatenate([cells, np.zeros((len(cells), SHORT_RUN), np.uint8)], axis=1)
+        return self._gather(_less_than, cells, offsets, self._origins, starts, self._weights, self._chained)
+
+    @cached_property
+    def _windows(self) -> tuple[Array, Array] | None:
+        return find_windows(self._offsets) if HAS_BYTE_PERMUTE else None
 
 
 class LessThanNext(_LessThan):
@@ -119,7 +130,7 @@ def _in_half_words(table: Array, spare: int) -> Array:
 
 @kernel
 def _in_range(
-    first_job: int, stop_job: int, cells: Any, offsets: Any, synapses: int, patterns: Any, low: Any, high: Any
+    first_job: int, stop_job: int, cells: Any, offsets: Any, patterns: Any, synapses: int, low: Any, high: Any
 ) -> None:
     halves = -(-synapses // HALF_BITS)
     bits = patterns.view(np.uint16)  # Each lane's low half, then its high half.
@@ -139,18 +150,23 @@ def _less_than(
     stop_job: int,
     cells: Any,
     offsets: Any,
-    synapses: int,
     patterns: Any,
     origins: Any,
+    starts: Any,
     weights: Any,
     chained: Any,
 ) -> None:
-    words = patterns.shape[2]
+    """With `starts`, the offsets are places in windows."""
+    words, windows = patterns.shape[2], scratch(_WINDOW_VECTORS).view(cells.dtype).reshape(-1)
     neurons = len(offsets) // (words * WORD_BITS)
     for job in range(first_job, stop_job):
         sample, group = divmod(job, patterns.shape[1])
         seen, bits = cells[sample, origins[group] :], patterns[sample, group]
+        if starts is not None:
+            fill_windows(seen, starts[group * LANES : (group + 1) * LANES], windows)
         for lane in range(min(LANES, neurons - group * LANES)):
+            if starts is not None:
+                seen = windows[lane * WINDOW :]
             first = (group * LANES + lane) * words * WORD_BITS
             for word in range(words):
                 start = first + word * WORD_BITS

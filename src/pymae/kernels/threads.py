@@ -40,7 +40,9 @@ def run_jobs(work: Callable[..., None], *arguments: object, jobs: int, steps: in
         _share(work, arguments, jobs, steps, _threads)
 
 
-def _share(work: Callable[..., None], arguments: tuple[object, ...], jobs: int, steps: int, threads: int) -> None:
+def _share(
+    work: Callable[..., None], arguments: tuple[object, ...], jobs: int, steps: int, threads: int
+) -> None:
     pieces = min(jobs, steps // _STEPS_PER_PIECE, threads * _PIECES_PER_THREAD)
     waiting = iter(range(pieces))
 
