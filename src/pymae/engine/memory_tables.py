@@ -54,9 +54,7 @@ class Tables:
         """Add rows to every table, which must be level. `patterns` has the axes (row, group, word, lane)."""
         rows = slice(self.longest, self.longest + len(patterns))
         self.reserve(rows.stop)
-        room = self.words.at(np.s_[:, rows])
-        run_jobs(_fill_groups, patterns, room, jobs=patterns.shape[1], steps=8 * patterns.size)
-        self.values[rows] = values
+        run_jobs(self._fill_groups, rows, patterns, values, jobs=patterns.shape[1], steps=8 * patterns.size)
         self.examples[rows] = examples[:, None]
         self.counts[:] = self.longest = self.shortest = rows.stop
 
@@ -139,6 +137,11 @@ class Tables:
             tails.finish()
             self.words, self.values, self.examples = Folded(heads.larger, tails.larger), values, examples
 
+    def _fill_groups(self, first: int, stop: int, rows: slice, patterns: Words, values: Array) -> None:
+        self.words.at(np.s_[first:stop, rows]).fill(patterns[:, first:stop].swapaxes(0, 1))
+        tables = slice(first * self._lanes, stop * self._lanes)
+        self.values[rows, tables] = values[:, tables]
+
     def _columns(self, table: int) -> tuple[Array, ...]:
         """Views of one table's heads, tails, values and examples."""
         count, (group, lane) = self.counts[table], divmod(table, self._lanes)
@@ -170,10 +173,6 @@ class _Move:
             self._groups_left = first
             with contextlib.suppress(ValueError):  # numpy refuses while someone else still reads it.
                 self._old.resize(at)
-
-
-def _fill_groups(first: int, stop: int, patterns: Words, room: Folded) -> None:
-    room.at(np.s_[first:stop]).fill(patterns[:, first:stop].swapaxes(0, 1))
 
 
 def checked_array(

@@ -27,8 +27,8 @@ class Folded(NamedTuple):
 
     def fill(self, words: Words) -> None:
         head, tail = self.heads.shape[-2], self.tails.shape[-2]
-        self.heads[...], self.tails[...] = words[..., :head, :], words[..., head:, :]
-        self.heads[..., :tail, :] ^= self.tails
+        np.bitwise_xor(words[..., :tail, :], words[..., head:, :], out=self.heads[..., :tail, :])
+        self.heads[..., tail:, :], self.tails[...] = words[..., tail:head, :], words[..., head:, :]
 
     def unfolded(self) -> Words:
         words = np.concatenate(self, axis=-2)

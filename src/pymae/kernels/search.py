@@ -25,10 +25,12 @@ from pymae.kernels.label_search import SPARE_SLOTS, find_slots, keep_least
 from pymae.kernels.patterns import Patterns
 from pymae.kernels.popcount import load_query
 from pymae.kernels.target import LANES
+from pymae.kernels.threads import run_jobs
 from pymae.kernels.ties import query_key, row_codes, row_of
 from pymae.kernels.vector import any_lane, largest, load, minimum, minimum_where_equal, scratch, splat, store
 
 _NO_TICKET = 2**32 - 1
+_STEPS_PER_LOOK_UP = 50  # In a large memory, most miss the cache.
 
 
 def nearest_rows(
@@ -69,12 +71,16 @@ def _answers(samples: int, groups: int) -> Integers:
     return np.empty((samples, groups * LANES), np.int32)
 
 
-@kernel
-def look_up(values: Any, rows: Any, found: Any) -> None:
+def look_up(values: NDArray[Any], rows: Integers, found: NDArray[Any]) -> None:
     """Fill `found` (sample, neuron) from `values` (row, table), wherever `rows` is not -1."""
+    run_jobs(_look_up, values, rows, found, jobs=found.shape[1], steps=found.size * _STEPS_PER_LOOK_UP)
+
+
+@kernel
+def _look_up(first_neuron: int, stop_neuron: int, values: Any, rows: Any, found: Any) -> None:
     step = 0 if values.shape[1] == 1 else 1
     for sample in range(found.shape[0]):
-        for neuron in range(found.shape[1]):
+        for neuron in range(first_neuron, stop_neuron):
             row = rows[sample, neuron]
             if row >= 0:
                 found[sample, neuron] = values[np.uintp(row), np.uintp(neuron * step)]

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pymae.errors import PymaeError
 
 _STEPS_PER_PIECE = 4_000_000  # About half a millisecond: far more than waking a thread costs.
-_PIECES_PER_THREAD = 16  # Several, so that a thread that loses its core holds up little.
+_PIECES_PER_THREAD = 32  # Several, so that a thread that loses its core holds up little.
 
 _threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -44,7 +44,9 @@ def _share(
     work: Callable[..., None], arguments: tuple[object, ...], jobs: int, steps: int, threads: int
 ) -> None:
     pieces = min(jobs, steps // _STEPS_PER_PIECE, threads * _PIECES_PER_THREAD)
-    waiting = iter(range(pieces))
+    # Pieces that run together lie far apart: threads that first touch one huge page would both clear it.
+    stretch = -(-pieces // threads)
+    waiting = iter(sorted(range(pieces), key=lambda piece: piece % stretch))
 
     def take_pieces() -> None:
         for piece in waiting:
