@@ -84,8 +84,7 @@ class BoundCall:
             else value
             for value in call.values
         ]
-        self._layers = [value for value in self.values if isinstance(value, Layer)]
-        self._inputs = [layer for layer in self._layers if isinstance(layer, Input)]
+        self._inputs = [layer for layer in self.values if isinstance(layer, Input)]
         self._tape: Tape | None = None
         self._is_taped = call.callback.signature.context_name == "tape"
         self._is_filter = call.role is Role.FILTER
@@ -144,11 +143,9 @@ class BoundCall:
 
     def _record(self) -> None:
         # Until the new tape is whole, the old one stays: it holds only for the values that it watched.
-        tape = Tape(self.context, self._layers)
-        for value in self.values:
-            if isinstance(value, Variable):
-                tape.watch_variable(value)
+        tape = Tape(self.context, self.values)
         result = self._invoke(self.values, tape)
+        tape.watch_arguments()
         if result is not None:
             tape.paint(result)
         self._tape = tape

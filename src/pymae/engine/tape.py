@@ -23,16 +23,19 @@ class Tape:
 
     The filter does all that depends on its layers' cells through `run` and the methods built on it. The
     rest (checks, kernels, tables of points, the choice of a method) is not done again until a `&variable`
-    among its arguments changes, or something else that it has read through `watch`.
+    among its arguments changes, unless it can `follow` that, or something that it has read through `watch`.
     """
 
-    def __init__(self, context: Context, reads: Collection[Layer] = ()) -> None:
+    def __init__(self, context: Context, values: Collection[Any] = ()) -> None:
+        """`values` are the call's layers and arguments."""
         self.context = context
+        self._arguments = [value for value in values if not isinstance(value, Layer)]
+        self._followed = 0
         self.steps: list[Callable[[], object]] = []
         self.watched: list[tuple[Callable[[], object], object]] = []
         layer = context.layer
         # An input must hear that it is painted, and a source must last until the final step has read it.
-        self._writable = None if isinstance(layer, Input) or layer in reads else layer
+        self._writable = None if isinstance(layer, Input) or layer in values else layer
         self._spares: list[np.ndarray] = []
 
     @property
@@ -47,6 +50,18 @@ class Tape:
 
     def watch_variable(self, variable: Variable) -> float:
         return self.watch(partial(getattr, variable, "held"))
+
+    def follow(self, count: int) -> list[Variable]:
+        """The first arguments, for steps that read them afresh. The tape then holds whatever they become."""
+        self._followed = count
+        return [
+            given if isinstance(given, Variable) else Variable(given) for given in self._arguments[:count]
+        ]
+
+    def watch_arguments(self) -> None:
+        for given in self._arguments[self._followed :]:
+            if isinstance(given, Variable):
+                self.watch_variable(given)
 
     def run(self, function: Callable[..., object], /, *arguments: Any, **keywords: Any) -> None:
         """Call it now and at each replay. It must leave its result in an array that it is given."""

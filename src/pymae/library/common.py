@@ -28,9 +28,9 @@ WHITE = 0xFFFFFF
 
 
 @cache
-def loops() -> ModuleType:
-    """The compiled loops. Registering the filters must not load numba."""
-    return import_module("pymae.library.loops")
+def loops(module: str = "loops") -> ModuleType:
+    """A module of compiled loops. Registering the filters must not load numba."""
+    return import_module(f"pymae.library.{module}")
 
 
 def cached(context: Context, compute: Callable[..., _T], *arguments: Hashable) -> _T:

@@ -1,13 +1,20 @@
 """Filters that move cells without changing them: copying, shifting, scaling, turning and log-polar maps."""
 
+import math
+import sys
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
+from pymae.engine.context import Variable
 from pymae.engine.layers import Input, Layer
 from pymae.engine.tape import Tape
 from pymae.errors import PymaeError
 from pymae.library.common import Shape, channels, require_positive, result_like, store_rounded
-from pymae.library.sampling import Sampler, gaze_centre, grid, log_polar_sampler
+from pymae.library.sampling import Sampler, gaze_reader, grid, log_polar_steps, middle_reader, picking
 from pymae.registry import decorators as register
+
+_JUST_UNDER_ZERO = -sys.float_info.min
 
 
 @register.filter(name="delay_filter", same_size=True)
@@ -20,13 +27,12 @@ def copy_filter(source: Layer, tape: Tape) -> None:
 @register.filter
 def offset_filter(source: Layer, x: float, y: float, tape: Tape) -> None:
     """The part of the source whose bottom left corner is (x, y)."""
-    u, v = grid(tape.target.shape)
-    _resample(source, Sampler(source.shape, np.floor(u + x + 0.5), np.floor(v + y + 0.5)), tape)
+    _from_corner(source, float, tape)
 
 
 @register.filter
 def crop_nl_filter(source: Layer, x: int, y: int, tape: Tape) -> None:
-    offset_filter(source, x, y, tape)
+    _from_corner(source, int, tape)
 
 
 @register.filter(
@@ -35,7 +41,7 @@ def crop_nl_filter(source: Layer, x: int, y: int, tape: Tape) -> None:
 )
 def translate_nl_filter(source: Layer, x: float, y: float, zoom: float = 1, *, tape: Tape) -> None:
     """The part of the source whose centre is (x, y)."""
-    rotate_and_zoom(source, x, y, 0, zoom, tape=tape)
+    _about_centre(source, [*tape.follow(2), Variable(0)], zoom, tape)
 
 
 @register.filter
@@ -43,13 +49,7 @@ def rotate_and_zoom(
     source: Layer, x: float, y: float, degrees: float, zoom: float = 1, *, tape: Tape
 ) -> None:
     """The part of the source whose centre is (x, y), turned anticlockwise."""
-    require_positive(zoom=zoom)
-    (height, width), (u, v) = tape.target.shape, grid(tape.target.shape)
-    across, up = (u - width / 2) / zoom, (v - height / 2) / zoom
-    if degrees:
-        cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-        across, up = cos * across + sin * up, cos * up - sin * across
-    _resample(source, Sampler(source.shape, across + x + 0.5, up + y + 0.5), tape)
+    _about_centre(source, tape.follow(3), zoom, tape)
 
 
 @register.filter
@@ -139,9 +139,68 @@ def _interpolation(image: np.ndarray, shape: Shape) -> int:
     return cv2.INTER_AREA if image.shape[0] > shape[0] or image.shape[1] > shape[1] else cv2.INTER_LINEAR
 
 
+def _from_corner(source: Layer, number: Callable[[float], float], tape: Tape) -> None:
+    (x, y), (across, up), pick = tape.follow(2), _steps(tape.target.shape), picking().pick_shifted_grid
+
+    def step(cells: np.ndarray, into: np.ndarray) -> None:
+        pick(cells, across, up, float(number(x.held)), float(number(y.held)), _JUST_UNDER_ZERO, into)
+
+    _move(source, step, tape)
+
+
+def _about_centre(source: Layer, pose: Sequence[Variable], zoom: float, tape: Tape) -> None:
+    require_positive(zoom=zoom)
+    (x, y, degrees), (height, width), (u, v) = pose, tape.target.shape, _steps(tape.target.shape)
+    across, up = (u - width / 2) / zoom, (v - height / 2) / zoom
+    shift, turn = picking().pick_shifted_grid, picking().place_turned_grid
+
+    def place(cells: np.ndarray, x: float, y: float, degrees: float, places: np.ndarray) -> None:
+        angle = math.radians(degrees)
+        turn(cells, across, up, x, y, np.cos(angle), np.sin(angle), places)
+
+    turned = _picker(place, tape)
+
+    def step(cells: np.ndarray, into: np.ndarray) -> None:
+        if degrees.held:
+            turned(cells, (x.held, y.held, degrees.held), into)
+        else:
+            shift(cells, across, up, float(x.held), float(y.held), -1.0, into)
+
+    _move(source, step, tape)
+
+
 def _map_about(source: Layer, looking: Layer | None, log_factor: float, tape: Tape) -> None:
-    centre = gaze_centre(looking, tape) if looking else (source.spec.width // 2, source.spec.height // 2)
-    _resample(source, log_polar_sampler(source, centre, log_factor, tape), tape)
+    centre, place = gaze_reader(looking, tape) if looking else middle_reader(source), picking().place_steps
+    across, up = (steps[::-1].astype(np.float32) for steps in log_polar_steps(source, log_factor, tape))
+    pick = _picker(lambda cells, x, y, places: place(cells, across, up, x, y, places), tape)
+    _move(source, lambda cells, into: pick(cells, centre(), into), tape)
+
+
+def _picker(
+    place: Callable[..., None], tape: Tape
+) -> Callable[[np.ndarray, tuple[float, ...], np.ndarray], None]:
+    """Picks the cells that `place(cells, *numbers, places)` finds. It asks again only for other numbers."""
+    places, pick = np.empty(tape.target.shape, np.uint32), picking().pick_points
+    placed_for = None
+
+    def picker(cells: np.ndarray, numbers: tuple[float, ...], into: np.ndarray) -> None:
+        nonlocal placed_for
+        if numbers != placed_for:
+            placed_for = None  # Ctrl-C must not leave new places under old numbers.
+            place(cells, *map(float, numbers), places)
+            placed_for = numbers
+        pick(cells, places, into)
+
+    return picker
+
+
+def _steps(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
+    """Every x, and every y from the top row's down."""
+    return np.arange(shape[1], dtype=float), np.arange(shape[0] - 1, -1, -1, dtype=float)
+
+
+def _move(source: Layer, step: Callable[[np.ndarray, np.ndarray], None], tape: Tape) -> None:
+    tape.store(tape.fill(_moved_cells(source, tape), step, source.cells), source.type)
 
 
 def _resample(source: Layer, sampler: Sampler, tape: Tape) -> None:

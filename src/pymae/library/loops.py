@@ -8,7 +8,6 @@ import numpy as np
 from pymae.kernels.compiling import kernel
 
 _ON = 255
-_SHORTEST_COPY = 8
 _LARGEST = np.finfo(np.float32).max
 
 
@@ -166,71 +165,3 @@ def scale_borders(
             image[y, x] *= by_column[x]
         for x in range(np.uintp(inner_end), np.uintp(width)):
             image[y, x] *= by_column[x]
-
-
-@kernel
-def locate(points: np.ndarray, size: int, from_end: bool, places: np.ndarray) -> None:
-    """Cut off the fractions. A point outside 0..size - 1, or NaN, gets the place `size`."""
-    wanted, out = points.ravel(), places.ravel()
-    for at in range(len(out)):
-        if -1 < wanted[at] < size:
-            out[at] = size - 1 - int(wanted[at]) if from_end else int(wanted[at])
-        else:
-            out[at] = size
-
-
-@kernel
-def longest_run(places: np.ndarray, size: int) -> tuple[int, int]:
-    """The start and stop of the most places that follow one another inside 0..size - 1."""
-    start = best_start = best_stop = 0
-    for at in range(len(places)):
-        if places[at] >= size:
-            start = at + 1
-        elif at > start and places[at] != places[at - 1] + 1:
-            start = at
-        if at + 1 - start > best_stop - best_start:
-            best_start, best_stop = start, at + 1
-    return best_start, best_stop
-
-
-@kernel
-def pick_points(cells: np.ndarray, places: np.ndarray, picked: np.ndarray) -> None:
-    """`places` are unsigned flat indices; any past the end gives 0."""
-    source, wanted, out = cells.ravel(), places.ravel(), picked.ravel()
-    for at in range(len(out)):
-        if wanted[at] < len(source):
-            out[at] = source[wanted[at]]
-        else:
-            out[at] = 0
-
-
-@kernel
-def pick_grid(
-    cells: np.ndarray, rows: np.ndarray, columns: np.ndarray, start: int, stop: int, left: int,
-    picked: np.ndarray,
-) -> None:  # fmt: skip
-    """The same for every row with every column, written from column `left` of `picked`.
-
-    Indices are unsigned, which spares the test for negative ones. Columns `start` to `stop` are neighbours.
-    """
-    height, width = cells.shape
-    if stop - start < _SHORTEST_COPY:
-        start = stop = 0
-    first, length = np.uintp(left + start), np.uintp(stop - start)
-    for y in range(len(rows)):
-        row = rows[y]
-        if row >= height:
-            for x in range(len(columns)):
-                picked[y, np.uintp(left + x)] = 0
-            continue
-        for begin, end in ((0, start), (stop, len(columns))):
-            for x in range(np.uintp(begin), np.uintp(end)):
-                column = columns[x]
-                if column < width:
-                    picked[y, np.uintp(left) + x] = cells[row, column]
-                else:
-                    picked[y, np.uintp(left) + x] = 0
-        if length:
-            source = np.uintp(columns[start])
-            for x in range(length):
-                picked[y, first + x] = cells[row, source + x]

@@ -1,5 +1,6 @@
 """Reading a layer at chosen points. Points are in NADL's coordinates: y grows upward."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,8 @@ from pymae.library.common import Shape, as_floats, cached, correlate, intensity,
 
 # OpenCV filters a whole image by Fourier transform, at about this cost whatever the kernel.
 _PRODUCTS_PER_FILTERED_CELL = 30
+
+picking = partial(loops, "picking")
 
 
 class Sampler:
@@ -28,8 +31,11 @@ class Sampler:
         self._rows, self._columns = _cells_under(y, source[0], is_y=True), _cells_under(x, source[1])
         self._window = None
         if self._is_grid:
-            self._run = loops().longest_run(self._columns, source[1])
-            if (loops().longest_run(self._rows.ravel(), source[0]), self._run) == ((0, len(y)), (0, len(x))):
+            self._run = picking().longest_run(self._columns, source[1])
+            if (picking().longest_run(self._rows.ravel(), source[0]), self._run) == (
+                (0, len(y)),
+                (0, len(x)),
+            ):
                 top, left = self._rows.item(0), self._columns.item(0)
                 self._window = np.s_[top : top + len(y), left : left + len(x)]
 
@@ -38,11 +44,11 @@ class Sampler:
         if self._window:
             tape.copy(into[:, left : left + self.shape[1]], cells[self._window])
         elif self._is_grid:
-            tape.fill(into, loops().pick_grid, cells, self._rows.ravel(), self._columns, *self._run, left)
+            tape.fill(into, picking().pick_grid, cells, self._rows.ravel(), self._columns, *self._run, left)
         else:
             height, width = self._source
             places = np.where(self._columns < width, self._rows * width + self._columns, height * width)
-            tape.fill(into, loops().pick_points, cells, places)
+            tape.fill(into, picking().pick_points, cells, places)
         return into
 
     def read_correlation(
@@ -64,7 +70,7 @@ def _cells_under(points: np.ndarray, size: int, *, is_y: bool = False) -> np.nda
     """The row or column of each point, top row first; `size` for a point outside."""
     points = np.ascontiguousarray(points[::-1] if points.ndim == 2 else points, np.float64)
     places = np.empty(points.shape, np.uint32)
-    loops().locate(points, size, is_y, places)
+    picking().locate(points, size, is_y, places)
     return places
 
 
@@ -95,11 +101,20 @@ def _stretching(source: Shape, target: Shape) -> Sampler:
     return Sampler(source, *nearest_points(source, target))
 
 
-def gaze_centre(layer: Layer, tape: Tape) -> tuple[int, int]:
-    """The cell that an input looks at; the middle of any other layer."""
+def gaze_reader(layer: Layer, tape: Tape) -> Callable[[], tuple[int, int]]:
+    """Gives the cell that an input looks at, and the middle of any other layer."""
     if isinstance(layer, Input):
-        return tape.watch(partial(gaze_in_window, layer, tape.context.network.variables))
-    return layer.spec.width // 2, layer.spec.height // 2
+        return partial(gaze_in_window, layer, tape.context.network.variables)
+    return middle_reader(layer)
+
+
+def middle_reader(layer: Layer) -> Callable[[], tuple[int, int]]:
+    middle = layer.spec.width // 2, layer.spec.height // 2
+    return lambda: middle
+
+
+def gaze_centre(layer: Layer, tape: Tape) -> tuple[int, int]:
+    return tape.watch(gaze_reader(layer, tape))
 
 
 def log_polar_scale(context: Context) -> Variable:
@@ -114,11 +129,15 @@ def leftward_steps(shift_map: Layer | None, tape: Tape) -> np.ndarray | int:
     return np.trunc(intensity(shift_map))[::-1]
 
 
+def log_polar_steps(source: Layer, log_factor: float, tape: Tape) -> tuple[np.ndarray, np.ndarray]:
+    height, width = tape.target.shape
+    scale = tape.watch_variable(log_polar_scale(tape.context))
+    return cached(tape.context, log_polar_offsets, width, height, source.spec.width, log_factor, scale)
+
+
 def log_polar_sampler(
     source: Layer, centre: tuple[int, int], log_factor: float, tape: Tape, shift_map: Layer | None = None
 ) -> Sampler:
     """The log-polar map of the source about `centre`."""
-    height, width = tape.target.shape
-    scale = tape.watch_variable(log_polar_scale(tape.context))
-    x, y = cached(tape.context, log_polar_offsets, width, height, source.spec.width, log_factor, scale)
+    x, y = log_polar_steps(source, log_factor, tape)
     return Sampler(source.shape, x + centre[0] - leftward_steps(shift_map, tape), y + centre[1])
