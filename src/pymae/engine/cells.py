@@ -49,7 +49,7 @@ def to_cells(values: np.ndarray, cell_type: CellType, *, rgb: bool) -> np.ndarra
     if rgb:
         values = (values[..., 0].astype(np.float32) + values[..., 1] + values[..., 2]) / 3
     if cell_type is CellType.BLACK_AND_WHITE:
-        return _is_on(values).view(np.uint8) * ON
+        return -_is_on(values).view(np.uint8)  # As a byte, -1 is ON.
     return values.astype(np.float32, copy=False) if cell_type is CellType.FLOAT else _truncated(values)
 
 

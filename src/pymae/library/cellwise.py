@@ -155,13 +155,12 @@ def mean_filter(*sources: np.ndarray, band: float, tape: Tape) -> np.ndarray:
         raise PymaeError(f"the target needs one cell for each source: [{len(sources)}][1]")
     if not 0 <= band <= 1:
         raise PymaeError(f"the band is a fraction of the width from 0 to 1, not {band:g}")
-    totals, counts = np.empty((2, 1, len(sources)))
+    means = tape.result(tape.target.shape)
     for index, source in enumerate(sources):
         half = source.shape[1] / 2
-        middle = source[:, int((1 - band) * half) : int((1 + band) * half) + 1]
-        counts[0, index] = middle.size
-        tape.run(_write_sum, middle, index, totals)
-    return tape.fill(totals, np.divide, totals, counts)
+        left, right = int((1 - band) * half), min(int((1 + band) * half) + 1, source.shape[1])
+        tape.fill(means[0, index:], loops().mean_of_columns, source, left, right)
+    return means
 
 
 @register.filter(source_types=NUMBERS, target_types=FLOAT)
@@ -203,10 +202,6 @@ def quotient(dividend: np.ndarray, divisor: np.ndarray, tape: Tape) -> np.ndarra
 def _in_type(result: np.ndarray, *operands: np.ndarray) -> dict[str, np.dtype]:
     """The option that makes numpy compute in the result's type; none if it would anyway, which is quicker."""
     return {} if all(operand.dtype == result.dtype for operand in operands) else {"dtype": result.dtype}
-
-
-def _write_sum(cells: np.ndarray, index: int, totals: np.ndarray) -> None:
-    totals[0, index] = np.add.reduce(cells, None)
 
 
 def _channel(source: Layer, index: int, tape: Tape) -> np.ndarray:

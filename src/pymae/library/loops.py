@@ -20,6 +20,16 @@ def mean_of_channels(colours: np.ndarray, means: np.ndarray) -> None:
 
 
 @kernel
+def mean_of_columns(cells: np.ndarray, left: int, right: int, mean: np.ndarray) -> None:
+    """Each column is summed by itself, in 64 bits: that is quick, and the same on every CPU."""
+    totals = np.zeros(right - left)
+    for row in cells:
+        for x in range(len(totals)):
+            totals[x] += row[np.uintp(left + x)]
+    mean[0] = totals.sum() / (len(cells) * len(totals))
+
+
+@kernel
 def channel(colours: np.ndarray, shift: int, levels: np.ndarray) -> None:
     packed, out = colours.ravel(), levels.ravel()
     for at in range(len(out)):
