@@ -1,5 +1,6 @@
 """What this CPU can do at best: read a memory of some size, and count the bits in which patterns differ."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from timing import take_turns
 from pymae.kernels.compiling import kernel
 from pymae.kernels.popcount import load_query, whole_distance
 from pymae.kernels.target import LANES
+from pymae.kernels.threads import run_jobs
 from pymae.kernels.vector import largest, load, splat
 
 _WORDS = (0,) * 8
@@ -16,8 +18,13 @@ _ROWS, _REPEATS = 48, 20_000  # The rows fit the nearest cache.
 
 def seconds_to_read(size: int) -> float:
     """For `size` bytes, from whichever cache holds that many."""
+    return take_turns(10, reading(size))[0]
+
+
+def reading(size: int) -> Callable[[int], None]:
+    """One pass over `size` bytes, shared among pymae's threads."""
     words = _aligned_ones(size // (4 * LANES), LANES)
-    return take_turns(10, lambda _: _read(words))[0]
+    return lambda _round: run_jobs(_read, words, jobs=len(words), steps=words.size)
 
 
 def seconds_to_count(bits: int) -> float:
@@ -32,9 +39,9 @@ def _aligned_ones(*shape: int) -> np.ndarray:
 
 
 @kernel
-def _read(words: Any) -> int:
+def _read(first: int, stop: int, words: Any) -> int:
     total = splat(0)
-    for row in range(len(words)):
+    for row in range(first, stop):
         total = total ^ load(words, (row,))
     return largest(total)
 

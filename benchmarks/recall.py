@@ -47,17 +47,18 @@ def measure(trial: str, mnist: Path) -> dict[str, float]:
 @click.option(
     "--keep", type=Path, help="Keep the figures in this JSON file, and measure only those it lacks."
 )
+@click.option("--seed", default=0, help="Draws the random networks.")
 @click.option("--update-manual", is_flag=True, help="Rewrite the tables and the plot of docs/speed.md.")
-def main(mnist: Path, mae, keep: Path | None, update_manual: bool) -> None:
+def main(mnist: Path, mae, keep: Path | None, seed: int, update_manual: bool) -> None:
     mae_times = json.load(mae) if mae else {}
     figures = json.loads(keep.read_text()) if keep and keep.exists() else {}
-    for trial in TRIALS:
+    for trial in (*TRIALS, f"drawn:{seed}"):
         if trial not in figures:
             click.echo(trial, err=True)
             figures[trial] = measure(trial, mnist)
         if keep:
             keep.write_text(json.dumps(figures, indent=1))
-    report = recall_report.Report(figures, mae_times)
+    report = recall_report.Report(figures, mae_times, seed)
     click.echo("\n".join(report.tables().values()))
     if update_manual:
         page = HERE.parent / "docs" / "speed.md"

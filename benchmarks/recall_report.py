@@ -16,7 +16,8 @@ Row = Iterable[str]
 
 
 class Report:
-    def __init__(self, figures: Figures, mae: Figures) -> None:
+    def __init__(self, figures: Figures, mae: Figures, seed: int) -> None:
+        self.drawn = figures[f"drawn:{seed}"]
         self.figures, unknown = figures, dict.fromkeys(("build", "train", "recall"), math.nan)
         self.mae = {name: unknown | mae.get(name, {}) for name in WORKLOADS}
 
@@ -27,6 +28,7 @@ class Report:
             "training": self._training(),
             "command": self._command(),
             "scaling": self._scaling(),
+            "drawn": self._drawn(),
         }
         return {name: _markdown(*found) for name, found in rows.items()}
 
@@ -101,6 +103,12 @@ class Report:
                 yield _at_least(
                     f"Two threads, {name}, {work}", 1.8, "one", self.figures[f"threads:{name}"][key]
                 )
+            yield (
+                f"Two threads, a bare read of as much memory as {name}",
+                "",
+                _times(self.figures[f"threads:{name}"]["reading"]),
+                "",
+            )
 
     def _recall(self) -> Iterator[Row]:
         yield "ms a recall", "MAE", *self._recalls(WORKLOADS[0]), "Counting limit", "Reading limit"
@@ -122,12 +130,28 @@ class Report:
             yield name, f"{own['rows']:,}", f"{own['queries']:,}", _number(theirs), _number(own["command"])
 
     def _scaling(self) -> Iterator[Row]:
-        yield "Ten times the", "Training", "One recall", "A batch", "Memory"
-        for what in ("neurons", "rows", "queries"):
-            costs = (
-                self.figures["scaling"][f"{what} {cost}"] for cost in ("training", "one", "batch", "memory")
+        yield "Ten times the", "Training", "One recall", "A batch", "Memory", "A bare read of it"
+        for what, growth in _grouped(self.figures["scaling"]).items():
+            yield (
+                what,
+                *(f"{growth[cost]:.1f}x" for cost in ("training", "one", "batch", "memory", "reading")),
             )
-            yield what, *(f"{cost:.1f}x" for cost in costs)
+
+    def _drawn(self) -> Iterator[Row]:
+        yield "Neurons", "Synapses", "Rows", "Python", "CDL", "Batch", "FAISS, batch", "FAISS over pymae"
+        for own in sorted(_grouped(self.drawn).values(), key=lambda own: own["FAISS"] / own["batch"]):
+            sizes = (f"{own[size]:,}" for size in ("neurons", "synapses", "rows"))
+            times = _milliseconds(*(own[way] for way in ("Python", "CDL", "batch", "FAISS")))
+            yield *sizes, *times, _times(own["FAISS"] / own["batch"])
+
+
+def _grouped(figures: dict[str, float]) -> Figures:
+    """By all but the last word of their names."""
+    groups: Figures = {}
+    for name, value in figures.items():
+        group, _, last = name.rpartition(" ")
+        groups.setdefault(group, {})[last] = value
+    return groups
 
 
 def _at_least(work: str, target: float, peer: str, ratio: float) -> Row:

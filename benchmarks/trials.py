@@ -21,7 +21,7 @@ from timing import take_turns
 from workloads import Workload, part, sample_count
 
 import pymae
-from pymae.kernels.patterns import word_count, words_of
+from pymae.kernels.patterns import unpack, word_count
 from pymae.kernels.target import HAS_WORD_POPCOUNT
 
 Figures = dict[str, float]
@@ -29,6 +29,7 @@ Figures = dict[str, float]
 # Rounds of training, rounds of recall, and recalls in a round.
 EFFORT = {"digits": (2, 4, 3), "stereo": (3, 4, 3), "shared": (9, 15, 8)}
 USUAL_EFFORT = 9, 30, 16
+DRAWN_NETWORKS = 12
 FAISS_TAKES_ONE_IN = 17  # Neurons. Its time does not depend on the patterns, so it is scaled up.
 
 
@@ -140,11 +141,12 @@ def two_threads(name: str, bench: Bench) -> Figures:
         one, two = take_turns(rounds, on(1), on(2), clock=time.perf_counter)
         return one / two
 
-    training = gain(1, bench.train_batch)
+    training = gain(3, bench.train_batch)
     return {
         "training": training,
         "one": gain(5, bench.recall_in_python(3)),
         "batch": gain(3, bench.recall_batch),
+        "reading": gain(5, hardware.reading(_packed_bytes(bench))),
     }
 
 
@@ -163,13 +165,43 @@ def scaling(mnist: Path, folder: Path) -> Figures:
         bench = Bench(workloads.digits(mnist, **{"width": 4, "rows": 3000, "queries": 256} | sizes), folder)
         training, batch = take_turns(3, bench.train_batch, bench.recall_batch)
         one = take_turns(5, bench.recall_in_python(8))[0]
-        return {"training": training, "batch": batch, "one": one, "memory": bench.memories[0].nbytes}
+        size = bench.memories[0].nbytes
+        read = hardware.seconds_to_read(size)
+        return {"training": training, "batch": batch, "one": one, "memory": size, "reading": read}
 
     base, larger = (
         costs(),
         {"neurons": costs(width=40), "rows": costs(rows=30_000), "queries": costs(queries=2560)},
     )
-    return {f"{what} {cost}": found[cost] / base[cost] for what, found in larger.items() for cost in base}
+    both = costs(width=40, rows=30_000)
+    pairs = {what: (base, found) for what, found in larger.items()}
+    pairs |= {
+        "neurons, from 30,000 rows": (larger["rows"], both),
+        "rows, from 1,120 neurons": (larger["neurons"], both),
+    }
+    return {f"{what} {cost}": new[cost] / old[cost] for what, (old, new) in pairs.items() for cost in base}
+
+
+def drawn_networks(mnist: Path, folder: Path, seed: int) -> Figures:
+    """Networks that nothing was tuned to, beside FAISS. A figure's name starts with its network's number."""
+    random, figures = np.random.default_rng(seed), {}
+    for number in range(DRAWN_NETWORKS):
+        bench = Bench(workloads.drawn(mnist, random), folder)
+        bench.train_batch()
+        bench.write_script()
+        python, cdl, batch = take_turns(
+            5, bench.recall_in_python(8), bench.recall_in_cdl(8), bench.recall_batch
+        )
+        (memory,) = bench.memories
+        found = {"neurons": memory.neurons, "synapses": memory.synapses, "rows": bench.rows}
+        found |= {
+            "Python": python / 8,
+            "CDL": cdl / 8,
+            "batch": batch / bench.queries,
+            **_beside_faiss(bench),
+        }
+        figures |= {f"{number} {name}": value for name, value in found.items()}
+    return figures
 
 
 def _packed_bytes(bench: Bench) -> int:
@@ -215,7 +247,8 @@ def _beside_faiss(bench: Bench) -> Figures:
     (memory,), (population,) = bench.memories, bench.network.populations.values()
     patterns = population.patterns(bench.workload.queries.__getitem__)
     neurons = range(0, memory.neurons, FAISS_TAKES_ONE_IN)
-    asked = np.ascontiguousarray(words_of(patterns, memory.neurons)[:, neurons].swapaxes(0, 1)).view(np.uint8)
+    bits = unpack(patterns, memory.neurons, memory.synapses)[:, neurons].swapaxes(0, 1)
+    asked = np.ascontiguousarray(np.packbits(bits, axis=-1, bitorder="little"))
     tables = [np.packbits(memory.table(neuron)[0], axis=-1, bitorder="little") for neuron in neurons]
     indexes = [faiss.IndexBinaryFlat(memory.synapses) for _ in neurons]
     for index, table in zip(indexes, tables, strict=True):
@@ -228,7 +261,7 @@ def _beside_faiss(bench: Bench) -> Figures:
         return [index.search(queries, 1) for index, queries in zip(indexes, asked, strict=True)]
 
     assert np.array_equal(direct(0)[:16], memory.search(patterns[:16]).distances[:, neurons])
-    return {"FAISS": min(take_turns(2, direct, indexed)) * memory.neurons / len(neurons) / bench.queries}
+    return {"FAISS": min(take_turns(3, direct, indexed)) * memory.neurons / len(neurons) / bench.queries}
 
 
 def main(trial: str, mnist: Path, folder: Path) -> Figures:
@@ -236,6 +269,8 @@ def main(trial: str, mnist: Path, folder: Path) -> Figures:
     if trial == "scaling":
         return scaling(mnist, folder)
     kind, name = trial.split(":")
+    if kind == "drawn":
+        return drawn_networks(mnist, folder, int(name))
     workload = workloads.digits(mnist) if name == "digits" else getattr(workloads, name)()
     trials = {"all": interfaces, "avx2": python_only, "threads": two_threads, "peak": peak_memory}
     return trials[kind](name, Bench(workload, folder))

@@ -1,4 +1,4 @@
-"""Five networks in the shapes of MAE's own applications, each with real images to learn and to recall."""
+"""Five networks in the shapes of MAE's own applications, and random ones, each with real images."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from pymae.vergence import load_scene
 
 Samples = dict[str, np.ndarray]
 MINCHINTON = "of minchinton neurons greyscale sensitive with greyscale outputs"
+_LARGEST_DRAWN = 2**28  # Bytes of patterns.
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,28 @@ def digits(mnist: Path, rows: int = 60_000, width: int = 28, queries: int = 256)
     return _workload(
         {"page": images}, train.labels[:rows], "greyscale", learners, {"page": _gaussian(256, 15)}
     )
+
+
+def drawn(mnist: Path, random: np.random.Generator) -> Workload:
+    """A network of random size and wiring, on digits or on crops of a photograph. It has 64 queries."""
+    while True:
+        octets, rows, neurons = np.geomspace((2, 30, 8), (256, 30_000, 4000), 1000)[
+            random.integers(1000, size=3), range(3)
+        ].astype(int)
+        if octets * rows * neurons <= _LARGEST_DRAWN:
+            break
+    if random.random() < 0.5:
+        digits = read_dataset(mnist / "train-images-idx3-ubyte.gz").samples
+        images = digits[random.permutation(len(digits))[: rows + 64]]
+    else:
+        photo = data.camera()
+        images = np.stack(
+            [photo[y : y + 40, x : x + 40] for y, x in random.integers(472, size=(rows + 64, 2))]
+        )
+    synapses, radius = 8 * octets, random.choice([0, 2, 5])
+    wiring = _gaussian(synapses, radius) if radius else f"{synapses} random inputs per neuron"
+    learners = {"answer": f"[{neurons // 4}][4] {MINCHINTON}"}
+    return _workload({"view": images}, np.arange(rows) % 10, "greyscale", learners, {"view": wiring})
 
 
 def faces() -> Workload:
