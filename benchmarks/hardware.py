@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from timing import take_turns
 
+from pymae.kernels.aligned import aligned_zeros
 from pymae.kernels.compiling import kernel
 from pymae.kernels.popcount import load_query, whole_distance
 from pymae.kernels.target import LANES
@@ -34,8 +35,9 @@ def seconds_to_count(bits: int) -> float:
 
 
 def _aligned_ones(*shape: int) -> np.ndarray:
-    padded = np.ones(np.prod(shape) + 16, np.uint32)
-    return padded[-padded.ctypes.data % 64 // 4 :][: np.prod(shape)].reshape(shape)
+    words = aligned_zeros(shape, np.uint32)
+    words += 1  # Untouched pages would all be one page.
+    return words
 
 
 @kernel

@@ -3,6 +3,7 @@ import pytest
 
 from pymae.kernels import gather, reference
 from pymae.kernels.bands import InBand, fastest_in_range
+from pymae.kernels.batch_gather import suits_batch
 from pymae.kernels.gather import AnyNonzero, InRange, LessThanFirst, LessThanNext
 from pymae.kernels.patterns import pack, unpack
 
@@ -59,6 +60,18 @@ def test_comparisons_equal_the_reference(random, synapses, dtype, rule, plain):
     if dtype == np.float32:
         cells[:, :30] = np.nan
     offsets = random.integers(300, size=(NEURONS, synapses))
+    assert np.array_equal(rule(offsets)(cells), pack(plain(cells, offsets)))
+
+
+@pytest.mark.parametrize(("rule", "plain"), COMPARISONS)
+@pytest.mark.parametrize("dtype", [np.uint8, np.int32, np.float32])
+@pytest.mark.parametrize(("synapses", "samples"), [(16, 37), (80, 8), (511, 16)])
+def test_batches_side_by_side_equal_the_reference(random, synapses, samples, dtype, rule, plain):
+    cells = random.integers(-200, 200, size=(samples, 60)).astype(dtype)
+    if dtype == np.float32:
+        cells[:, ::9] = np.nan
+    offsets = random.integers(39, size=(NEURONS, synapses)) + np.arange(NEURONS)[:, None]
+    assert suits_batch(cells, offsets)
     assert np.array_equal(rule(offsets)(cells), pack(plain(cells, offsets)))
 
 

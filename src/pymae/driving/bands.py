@@ -6,15 +6,13 @@ from pymae.driving.kernels.lanes import WIDTH
 from pymae.driving.kernels.senses import BLUE, METRES, derive_bands
 from pymae.driving.language import BANDS
 from pymae.driving.simulator import Camera, View
-from pymae.kernels.target import CACHE_LINE
+from pymae.kernels.aligned import aligned_zeros
 
 
 def new_planes(count: int, pixels: int) -> np.ndarray:
     """Rows that start on cache lines, with the spare room that the kernels need around each."""
     stride = (pixels // WIDTH + 3) * WIDTH
-    room = np.zeros(count * stride + 2 * WIDTH, np.float32)
-    start = WIDTH + -room.ctypes.data % CACHE_LINE // room.itemsize
-    return room[start : start + count * stride].reshape(count, stride)
+    return aligned_zeros((count * stride + 2 * WIDTH,), np.float32)[WIDTH:-WIDTH].reshape(count, stride)
 
 
 def as_images(planes: np.ndarray, camera: Camera) -> np.ndarray:

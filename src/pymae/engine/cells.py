@@ -1,9 +1,6 @@
 """How each cell type is stored, and how pictures and numbers become cells. Batch axes may come first."""
 
-import math
-
 import numpy as np
-from numpy.typing import DTypeLike
 
 from pymae.graph.model import CellType
 
@@ -12,20 +9,11 @@ NUMBERS = (CellType.GREY, CellType.FLOAT)
 KEY_RANGE = 2**24
 FLOAT_KEYS = (np.arange(100) / 50 - 1).astype(np.float32)
 _MIDDLE_OF_MASK, _MIDDLE_OF_GREYS = 0.5, 128
-_VECTOR_BYTES = 64
 
 
 def dtype_of(cell_type: CellType) -> np.dtype:
     special = {CellType.BLACK_AND_WHITE: np.uint8, CellType.FLOAT: np.float32}
     return np.dtype(special.get(cell_type, np.int32))
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector of them straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    room = np.zeros(size + _VECTOR_BYTES, np.uint8)
-    start = -room.ctypes.data % _VECTOR_BYTES
-    return room[start : start + size].view(dtype).reshape(shape)
 
 
 def pack_rgb(rgb: np.ndarray) -> np.ndarray:

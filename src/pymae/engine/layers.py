@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from pymae.engine.cells import (
     NUMBERS,
     ON,
-    aligned_zeros,
     convert_cells,
     dtype_of,
     to_cells,
@@ -19,6 +18,7 @@ from pymae.engine.cells import (
 )
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType, LayerSpec
+from pymae.kernels.aligned import aligned_zeros
 
 _T = TypeVar("_T")
 

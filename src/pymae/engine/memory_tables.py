@@ -1,16 +1,15 @@
 """Where a memory's rows are kept: tables that grow, in the layout that the search kernels read."""
 
 import contextlib
-import math
 from collections.abc import Mapping
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from pymae.kernels.aligned import aligned_zeros
 from pymae.kernels.folding import Folded, fold, folded_lengths
 from pymae.kernels.patterns import WORD_BITS, Words, word_count, words_of
-from pymae.kernels.target import CACHE_LINE
 from pymae.kernels.threads import run_jobs
 
 Array = NDArray[Any]
@@ -31,7 +30,7 @@ class Tables:
         groups = -(-count // lanes)
         self.lane_counts = np.zeros(groups * lanes, np.int32)
         lengths = folded_lengths(word_count(synapses), shared=lanes == 1)
-        self.words = Folded(*(_aligned_zeros((groups, 0, length, lanes)) for length in lengths))
+        self.words = Folded(*(aligned_zeros((groups, 0, length, lanes), np.uint32) for length in lengths))
         self.values: Array = np.zeros((0, count), dtype)
         self.examples: Array = np.zeros((0, 1), np.int32)
         self.longest = self.shortest = 0
@@ -157,7 +156,7 @@ class _Move:
 
     def __init__(self, words: Words, room: int) -> None:
         groups, self._rows, width, lanes = words.shape
-        self.larger = _aligned_zeros((groups, room, width, lanes))
+        self.larger = aligned_zeros((groups, room, width, lanes), np.uint32)
         self._old = cast(Words, words.base)
         self._start = (words.ctypes.data - self._old.ctypes.data) // words.itemsize
         self._groups_left = groups
@@ -190,11 +189,3 @@ def _lengthened(array: Array, rows: int) -> Array:
     longer = np.zeros((rows, array.shape[1]), array.dtype)
     longer[: len(array)] = array
     return longer
-
-
-def _aligned_zeros(shape: tuple[int, ...]) -> Words:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    size = math.prod(shape)
-    padded = np.zeros(size + CACHE_LINE, np.uint32)
-    start = -padded.ctypes.data % CACHE_LINE // padded.itemsize
-    return padded[start : start + size].reshape(shape)

@@ -8,10 +8,11 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 from numpy.typing import DTypeLike
 
-from pymae.engine.cells import NUMBERS, aligned_zeros
+from pymae.engine.cells import NUMBERS
 from pymae.engine.context import Context, Variable
 from pymae.engine.layers import Input, Layer
 from pymae.graph.model import CellType
+from pymae.kernels.aligned import aligned_zeros
 
 _T = TypeVar("_T")
 _SPARES: WeakKeyDictionary[object, WeakValueDictionary[object, np.ndarray]] = WeakKeyDictionary()

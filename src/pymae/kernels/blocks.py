@@ -13,11 +13,12 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from pymae.kernels.aligned import CACHE_LINE
 from pymae.kernels.compiling import inlined
 from pymae.kernels.folding import Folded
 from pymae.kernels.patterns import Patterns
 from pymae.kernels.popcount import head_distance, prefetch_rows, rest_of_distance, whole_distance
-from pymae.kernels.target import CACHE_LINE, HAS_WORD_POPCOUNT
+from pymae.kernels.target import HAS_WORD_POPCOUNT
 from pymae.kernels.threads import run_jobs
 from pymae.kernels.vector import any_lane, load, minimum, splat, store
 
@@ -26,7 +27,7 @@ Integers = NDArray[np.int32]
 BATCH = 256
 BLOCK = 64  # A set of a block's rows is an integer with a bit for each.
 FAR = 2**31 - 1
-_SHORTEST_BLOCK = 16
+_SHORTEST_BLOCK = 8
 _HEAD_WORDS_PER_BLOCK = 256
 _AHEAD = 8192  # Bytes.
 _WORK_PER_LOSS = 100

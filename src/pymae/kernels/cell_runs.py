@@ -90,6 +90,12 @@ def _emit_weighed(builder: Any, colours: Any, weights: Any) -> Any:
     return total
 
 
+def emit_less(builder: Any, cell: Any, left: Any, right: Any) -> Any:
+    if isinstance(cell, types.Float):
+        return builder.fcmp_ordered("<", left, right)
+    return (builder.icmp_signed if cell.signed else builder.icmp_unsigned)("<", left, right)
+
+
 @intrinsic
 def less_bits(
     typing: Any, cells: Any, offsets: Any, weights: Any, start: Any, other: Any, chained: Any
@@ -111,11 +117,7 @@ def less_bits(
         others = _emit_pick(builder, last, last, [0] * WORD_BITS)
         if chained != types.none:
             others = _emit_pick(builder, run, others, range(1, WORD_BITS + 1))
-        if isinstance(cells.dtype, types.Float):
-            compare = builder.fcmp_ordered
-        else:
-            compare = builder.icmp_signed if cells.dtype.signed else builder.icmp_unsigned
-        return builder.bitcast(compare("<", run, others), WORD)
+        return builder.bitcast(emit_less(builder, cells.dtype, run, others), WORD)
 
     return types.uint32(cells, offsets, weights, types.intp, types.intp, chained), emit
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pymae.kernels.batch_gather import less_than_in_batch, suits_batch
 from pymae.kernels.cell_runs import HALF_BITS, SHORT_RUN, WINDOW, in_range_bits, less_bits
 from pymae.kernels.compiling import kernel
 from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
@@ -89,6 +90,8 @@ class _LessThan(_Synapses):
         if self._weights is not None:
             cells = cells.astype(np.int32, copy=False)
         starts, offsets = None, self._offsets
+        if self._weights is None and suits_batch(cells, offsets):
+            return less_than_in_batch(cells, offsets, self._origins, self._chained)
         if cells.dtype.type is np.uint8 and self._windows:
             starts, offsets = self._windows
             cells = np.concatenate([cells, np.zeros((len(cells), SHORT_RUN), np.uint8)], axis=1)

@@ -6,7 +6,6 @@ _FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else
     ","
 )
 
-CACHE_LINE = 64  # Bytes.
 LANES = 16 if "+avx512f" in _FEATURES else 8
 HAS_WORD_POPCOUNT = "+avx512vpopcntdq" in _FEATURES
 HAS_BYTE_PERMUTE = "+avx512vbmi" in _FEATURES

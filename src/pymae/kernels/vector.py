@@ -13,7 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from pymae.kernels.target import CACHE_LINE, LANES
+from pymae.kernels.aligned import CACHE_LINE
+from pymae.kernels.target import LANES
 
 WORD = ir.IntType(32)
 VECTOR = ir.VectorType(WORD, LANES)

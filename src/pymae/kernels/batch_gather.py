@@ -1,0 +1,99 @@
+"""Minchinton cells for a batch: with `LANES` samples side by side, one load follows a synapse in them all."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from pymae.kernels.aligned import aligned_zeros
+from pymae.kernels.cell_runs import emit_less
+from pymae.kernels.compiling import kernel
+from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
+from pymae.kernels.target import LANES
+from pymae.kernels.threads import run_jobs
+from pymae.kernels.vector import VECTOR, WORD, emit_address, scratch, store, vector
+
+_FEWEST_SYNAPSES_PER_CELL = 4  # With fewer, laying the samples side by side costs more than it saves.
+
+
+def suits_batch(cells: NDArray[Any], offsets: NDArray[Any]) -> bool:
+    lanes_used = min(len(cells) / LANES, 1)
+    return lanes_used >= 0.5 and lanes_used * offsets.size >= _FEWEST_SYNAPSES_PER_CELL * cells.shape[1]
+
+
+def less_than_in_batch(
+    cells: NDArray[Any], offsets: NDArray[Any], origins: NDArray[Any], chained: bool | None
+) -> Patterns:
+    """The arguments are those of `gather._less_than`."""
+    blocks = -(-len(cells) // LANES)
+    patterns = np.empty((len(cells), *pattern_shape(*offsets.shape)), np.uint32)
+    together = aligned_zeros((blocks, cells.shape[1], LANES), cells.dtype)
+    run_jobs(_lay_together, cells, together, jobs=blocks, steps=4 * together.size)
+    jobs, steps = blocks * patterns.shape[1], blocks * offsets.size * 8
+    run_jobs(_less_than, together, offsets, patterns, origins, chained, jobs=jobs, steps=steps)
+    return patterns
+
+
+@intrinsic
+def _less_words(
+    typing: Any, cells: Any, offsets: Any, neuron: Any, start: Any, other: Any, chained: Any
+) -> Any:
+    """As `less_bits` for each sample of `cells` (cell, sample). `offsets` has the axes (neuron, synapse)."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        run = ir.VectorType(context.get_data_type(cells.dtype), LANES)
+
+        def read(synapse: Any) -> Any:
+            offset = builder.load(
+                emit_address(context, builder, offsets, arguments[1], [arguments[2], synapse])
+            )
+            cell = builder.zext(offset, synapse.type)
+            start = emit_address(context, builder, cells, arguments[0], [])
+            return builder.load(builder.gep(builder.bitcast(start, run.as_pointer()), [cell]), align=1)
+
+        words, other = VECTOR(None), read(arguments[4])
+        for bit in reversed(range(WORD_BITS)):
+            own = read(builder.add(arguments[3], arguments[3].type(bit)))
+            is_less = emit_less(builder, cells.dtype, own, other)
+            words = builder.select(is_less, builder.or_(words, VECTOR(WORD(1 << bit))), words)
+            other = other if chained == types.none else own
+        return words
+
+    return vector(cells, offsets, types.intp, types.intp, types.intp, chained), emit
+
+
+@kernel
+def _lay_together(first_block: int, stop_block: int, cells: Any, together: Any) -> None:
+    """Copies of the last sample fill the last block."""
+    for block in range(first_block, stop_block):
+        for cell in range(cells.shape[1]):
+            for lane in range(LANES):
+                together[block, cell, lane] = cells[np.uintp(min(block * LANES + lane, len(cells) - 1)), cell]
+
+
+@kernel
+def _less_than(
+    first_job: int, stop_job: int, together: Any, offsets: Any, patterns: Any, origins: Any, chained: Any
+) -> None:
+    words, by_neuron = patterns.shape[2], scratch(LANES)
+    for job in range(first_job, stop_job):
+        block, group = divmod(job, patterns.shape[1])
+        seen, neurons = together[block, origins[group] :], min(LANES, len(offsets) - group * LANES)
+        by_neuron[:] = 0
+        for word in range(words):
+            start = word * WORD_BITS
+            other = 0 if chained is None or word == words - 1 else start + WORD_BITS
+            for lane in range(neurons):
+                store(
+                    by_neuron,
+                    (lane,),
+                    _less_words(seen, offsets, group * LANES + lane, start, other, chained),
+                )
+            for sample in range(min(LANES, len(patterns) - block * LANES)):
+                for lane in range(LANES):
+                    patterns[np.uintp(block * LANES + sample), np.uintp(group), word, lane] = by_neuron[
+                        lane, sample
+                    ]
