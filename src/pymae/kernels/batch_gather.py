@@ -31,7 +31,7 @@ def less_than_in_batch(
     blocks = -(-len(cells) // LANES)
     patterns = np.empty((len(cells), *pattern_shape(*offsets.shape)), np.uint32)
     together = aligned_zeros((blocks, cells.shape[1], LANES), cells.dtype)
-    run_jobs(_lay_together, cells, together, jobs=blocks, steps=4 * together.size)
+    run_jobs(_lay_together, cells, together, jobs=cells.shape[1], steps=4 * together.size)
     jobs, steps = blocks * patterns.shape[1], blocks * offsets.size * 8
     run_jobs(_less_than, together, offsets, patterns, origins, chained, jobs=jobs, steps=steps)
     return patterns
@@ -66,10 +66,10 @@ def _less_words(
 
 
 @kernel
-def _lay_together(first_block: int, stop_block: int, cells: Any, together: Any) -> None:
+def _lay_together(first_cell: int, stop_cell: int, cells: Any, together: Any) -> None:
     """Copies of the last sample fill the last block."""
-    for block in range(first_block, stop_block):
-        for cell in range(cells.shape[1]):
+    for block in range(len(together)):
+        for cell in range(np.uintp(first_cell), np.uintp(stop_cell)):
             for lane in range(LANES):
                 together[block, cell, lane] = cells[np.uintp(min(block * LANES + lane, len(cells) - 1)), cell]
 
