@@ -103,7 +103,7 @@ def test_a_command_prints_the_same_on_a_card(command, architecture, uploads):
 
 @without_card
 def test_asking_for_a_card_where_there_is_none_says_what_is_needed(command, architecture):
-    with pytest.raises(pymae.PymaeError, match=r"NVIDIA card.*pymae\[cuda\]"):
+    with pytest.raises(pymae.PymaeError, match=r"NVIDIA card.*\.\[cuda\]"):
         pymae.load(architecture, device="cuda")
     result = command("run", architecture, "net.cdl", "--device", "cuda")
     assert result.exit_code == 1 and result.stderr.startswith("no CUDA card")

@@ -20,7 +20,8 @@ def checked_device(name: str) -> str:
         raise PymaeError(f"the device must be 'cpu' or 'cuda', not {name!r}")
     if name == "cuda" and not _has_card():
         raise PymaeError(
-            "no CUDA card can be used: that needs an NVIDIA card, its driver, and `pip install 'pymae[cuda]'`"
+            "no CUDA card can be used: that needs an NVIDIA card, its driver, and the `cuda` extra "
+            '(in a clone, `pip install ".[cuda]"`)'
         )
     return name
 
