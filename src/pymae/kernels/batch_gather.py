@@ -45,14 +45,12 @@ def _less_words(
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         run = ir.VectorType(context.get_data_type(cells.dtype), LANES)
+        runs = builder.bitcast(emit_address(context, builder, cells, arguments[0], []), run.as_pointer())
 
         def read(synapse: Any) -> Any:
-            offset = builder.load(
-                emit_address(context, builder, offsets, arguments[1], [arguments[2], synapse])
-            )
-            cell = builder.zext(offset, synapse.type)
-            start = emit_address(context, builder, cells, arguments[0], [])
-            return builder.load(builder.gep(builder.bitcast(start, run.as_pointer()), [cell]), align=1)
+            offset = emit_address(context, builder, offsets, arguments[1], [arguments[2], synapse])
+            cell = builder.zext(builder.load(offset), synapse.type)
+            return builder.load(builder.gep(runs, [cell]), align=1)
 
         words, other = VECTOR(None), read(arguments[4])
         for bit in reversed(range(WORD_BITS)):
@@ -87,13 +85,9 @@ def _less_than(
             start = word * WORD_BITS
             other = 0 if chained is None or word == words - 1 else start + WORD_BITS
             for lane in range(neurons):
-                store(
-                    by_neuron,
-                    (lane,),
-                    _less_words(seen, offsets, group * LANES + lane, start, other, chained),
-                )
+                in_each_sample = _less_words(seen, offsets, group * LANES + lane, start, other, chained)
+                store(by_neuron, (lane,), in_each_sample)
             for sample in range(min(LANES, len(patterns) - block * LANES)):
+                lanes = patterns[np.uintp(block * LANES + sample), np.uintp(group), word]
                 for lane in range(LANES):
-                    patterns[np.uintp(block * LANES + sample), np.uintp(group), word, lane] = by_neuron[
-                        lane, sample
-                    ]
+                    lanes[lane] = by_neuron[lane, sample]

@@ -30,7 +30,7 @@ FAR = 2**31 - 1
 _SHORTEST_BLOCK = 8
 _HEAD_WORDS_PER_BLOCK = 256
 _AHEAD = 8192  # Bytes.
-_WORK_PER_LOSS = 100
+_WORK_PER_LOSS = 100  # Sifting that does not pay may add a hundredth to the work.
 
 
 def run_search(work: Any, patterns: Patterns, tables: Folded, counts: Integers, *rest: object) -> None:
@@ -74,9 +74,8 @@ def measure(query: Any, rows: Any, bounds: Any, block: Any) -> tuple[int, Any]:
     """
     (tables, group, start, size, are_cold), near, least = rows, 0, splat(FAR)
     for row in range(size):
-        if (
-            are_cold and not HAS_WORD_POPCOUNT
-        ):  # With one, the loop is short enough for the CPU to look ahead.
+        # With a vector popcount, the loop is short enough for the CPU to look ahead by itself.
+        if are_cold and not HAS_WORD_POPCOUNT:
             prefetch_rows(tables[0], group, start + row, _AHEAD, query[0])
             prefetch_rows(tables[1], group, start + row, _AHEAD, query[1])
         distance = whole_distance(query, tables, group, start + row)
@@ -109,7 +108,7 @@ def sift(query: Any, rows: Any, bounds: Any, block: Any) -> tuple[int, Any, int]
 
 @inlined
 def pause_after(kept: int, sifted: int, head: int, tail: int) -> int:
-    """The number of blocks not to sift. While sifting is a loss, it is tried seldom enough to cost little."""
+    """The number of blocks not to sift, after sifting kept so many rows."""
     loss = kept * (4 * tail + 6) - sifted * (3 * tail - 1)  # In vector operations.
     return loss * _WORK_PER_LOSS // (sifted * 3 * (head + tail)) if loss > 0 else 0
 
