@@ -146,15 +146,32 @@ def test_spare_arrays_do_not_pile_up(network):
     assert held < 3 * net["a"].nbytes
 
 
-def test_a_deep_copy_filters_its_own_layers(network):
+def test_a_deep_copy_filters_learns_and_runs_scripts_by_itself(network):
     net = network(
         "input a[2][1] with greyscale outputs; neuronlayer t[2][1] with greyscale outputs;"
         "filter a with invert() producing t;"
+        "neuronlayer n[1][1] of minchinton neurons with greyscale outputs;"
+        "connect t to n with 200 random inputs per neuron; associate n with n;"
     )
+    step = "counts[0] = counts[0] + 1; fill(a, counts[0]); forward filters;"
+    net.train_batch({"a": [[[0, 9]]], "n": [1]})
+    net.execute("int counts[1];")
+    net.execute(step)
     twin = copy.deepcopy(net)
-    twin["a"] = 5
-    twin.forward()
-    assert (twin["t"][0, 0], net["t"][0, 0]) == (250, 255)
+    twin.execute(step)
+    assert (twin["t"][0, 0], net["t"][0, 0]) == (253, 254)
+    twin.train_batch({"a": [[[9, 0]]], "n": [2]})
+    asked = {"a": [[[0, 9]], [[9, 0]]]}
+    assert [each.forward_batch(asked)["n"].ravel().tolist() for each in (net, twin)] == [[1, 1], [1, 2]]
+
+
+@pytest.mark.parametrize("name", ["absolute_difference", "rectified_difference", "te_filter", "tf_tn_filter"])
+def test_a_colour_and_a_grey_source_are_refused(network, name):
+    with pytest.raises(SourceError, match="both sources must be colour layers, or neither"):
+        network(
+            "input a[3][3] with color outputs; input b[3][3] with greyscale outputs;"
+            f"neuronlayer t[3][3] with color outputs; filter a, b with {name}() producing t;"
+        )
 
 
 def test_filters_turn_colour_to_grey_as_painting_does(filtered, noise):

@@ -89,10 +89,6 @@ class BoundCall:
         self._is_taped = call.callback.signature.context_name == "tape"
         self._is_filter = call.role is Role.FILTER
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A deep copy records its own tape, since copied views would no longer show the layers."""
-        return vars(self) | {"_tape": None}
-
     def run(self, status: Status = Status.SET_POSITION) -> None:
         """Call it. What a filter returns is painted on its target; what a generator returns is shown."""
         tape = self._tape

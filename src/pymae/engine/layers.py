@@ -32,11 +32,6 @@ class Layer:
         self._holds_numbers = spec.type in NUMBERS
         self._read_only = read_only(to_values(self._cells, spec.type))
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """In a deep copy, the view must be one of the copied cells."""
-        vars(self).update(state)
-        self._read_only = read_only(to_values(self._cells, self.type))
-
     @property
     def cells(self) -> np.ndarray:
         """The stored (height, width) array, colours packed into ints. Write into it in place."""

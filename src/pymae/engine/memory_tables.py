@@ -1,7 +1,7 @@
 """Where a memory's rows are kept: tables that grow, in the layout that the search kernels read."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -80,14 +80,13 @@ class Tables:
 
     def remove(self, examples: Array) -> None:
         """Drop the rows that these examples taught. The other rows keep their order."""
-        doomed = np.broadcast_to(np.isin(self.examples, examples), self.values.shape)
-        for table in np.flatnonzero(doomed.any(axis=0)).tolist():
-            kept = np.flatnonzero(~doomed[: self.counts[table], table])
-            *own, taught_by = self._columns(table)
-            for column in (*own, taught_by) if table < self.examples.shape[1] else own:
-                column[: len(kept)] = column[kept]
-                column[len(kept) :] = 0
-            self.counts[table] = len(kept)
+        is_kept = ~np.isin(self.examples, examples)
+        if self.examples.shape[1] == 1:  # All tables lose the same rows.
+            columns = *self.words.heads, *self.words.tails, self.values, self.examples
+            self.counts[:] = _keep_rows([column[: self.longest] for column in columns], is_kept[:, 0])
+        else:
+            for table in np.flatnonzero(~is_kept.all(axis=0)).tolist():
+                self.counts[table] = _keep_rows(self._columns(table), is_kept[:, table])
         self._recount()
 
     def to_arrays(self) -> dict[str, Array]:
@@ -113,9 +112,11 @@ class Tables:
         if int(words[..., -1].max(initial=0)) >> (self._synapses - (width - 1) * WORD_BITS):
             raise ValueError(f"the patterns have more than {self._synapses} bits")
         self.reserve(rows)
-        for lane in range(self._lanes):
-            in_lane = words[:, lane :: self._lanes, :, None].swapaxes(0, 1)
-            self.words.at(np.s_[: len(in_lane), :, :, lane : lane + 1]).fill(in_lane)
+        whole, rest = divmod(count, self._lanes)
+        in_groups = words[:, : count - rest].reshape(rows, whole, self._lanes, width)
+        self.words.at(np.s_[:whole]).fill(in_groups.transpose(1, 0, 3, 2))
+        if rest:
+            self.words.at(np.s_[whole, :, :, :rest]).fill(words[:, -rest:].swapaxes(1, 2))
         self.values, self.examples, self.counts[:] = values.copy(), examples.copy(), counts
         self._recount()
 
@@ -149,6 +150,15 @@ class Tables:
 
     def _recount(self) -> None:
         self.longest, self.shortest = int(self.counts.max()), int(self.counts.min())
+
+
+def _keep_rows(columns: Sequence[Array], is_kept: Array) -> int:
+    """Move the kept rows of each column to its start, clear the rest, and return their number."""
+    kept = np.flatnonzero(is_kept[: len(columns[0])])
+    for column in columns:
+        column[: len(kept)] = column[kept]
+        column[len(kept) :] = 0
+    return len(kept)
 
 
 class _Move:

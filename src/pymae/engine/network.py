@@ -96,6 +96,13 @@ class Network:
     def __setitem__(self, name: str, values: ArrayLike) -> None:
         flow.assign(self, name, values)
 
+    def __deepcopy__(self, memo: dict[int, object]) -> "Network":
+        """Copied part by part, its compiled steps would go on working on this network's cells."""
+        with self.lock:
+            twin = storage.copy_of(self)
+        twin.use_device(self._device)
+        return twin
+
     @property
     def lock(self) -> AbstractContextManager[bool]:
         """Threads take turns by it to train, recall and forget. Hold it to make several calls one turn."""

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,18 +38,18 @@ def save(network: "Network", path: PathLike) -> None:
             "overrides": dict(graph.overrides),
             "plugins": _plugins_in_use(graph),
             "seed": network.seed,
-            "examples": network.example_count,
-            "random": network.random.bit_generator.state,
-            "variables": {name: variable.value for name, variable in network.variables.items()},
-            "script": network.script.state(),
-            "state": _storable(network.state),
-            "callbacks": {
-                key: _storable(found.state) for key, found in network.contexts.items() if found.state
-            },
-            "layers": {name: _layer_contents(layer) for name, layer in network.layers.items()},
-            "neurons": {name: _neuron_contents(found) for name, found in network.populations.items()},
+            **_changing_contents(network),
         },
     )
+
+
+def copy_of(network: "Network") -> "Network":
+    """What saving and opening it would give. The wiring never changes, so the two share it."""
+    wirings = {name: population.wiring for name, population in network.populations.items()}
+    twin = type(network)(network.graph, network.seed, type(network.script), wirings)
+    twin.start()
+    _restore(twin, deepcopy(_changing_contents(network)))
+    return twin
 
 
 def open_saved(
@@ -96,6 +97,19 @@ def reload_neurons(network: "Network", path: PathLike, names: list[str]) -> None
         network.example_count = max(network.example_count, saved["examples"])
 
 
+def _changing_contents(network: "Network") -> dict[str, Any]:
+    return {
+        "examples": network.example_count,
+        "random": network.random.bit_generator.state,
+        "variables": {name: variable.value for name, variable in network.variables.items()},
+        "script": network.script.state(),
+        "state": _storable(network.state),
+        "callbacks": {key: _storable(found.state) for key, found in network.contexts.items() if found.state},
+        "layers": {name: _layer_contents(layer) for name, layer in network.layers.items()},
+        "neurons": {name: _neuron_contents(found) for name, found in network.populations.items()},
+    }
+
+
 def _source_contents(graph: Graph, folder: Path) -> dict[str, Any]:
     def contents(source: Source) -> dict[str, str]:
         return {"path": to_portable(source.name, folder), "text": source.text}
@@ -131,7 +145,7 @@ def _storable(state: dict[str, Any]) -> dict[str, Any]:
         message = (
             f"the callback state {key!r} is not saved: it is not made of numbers, strings, lists and arrays"
         )
-        warnings.warn(message, Notice, stacklevel=4)
+        warnings.warn(message, Notice, stacklevel=5)
     return kept
 
 

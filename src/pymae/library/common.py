@@ -80,7 +80,9 @@ def channels(cells: np.ndarray, cell_type: CellType, tape: Tape) -> np.ndarray:
 
 def widened(*values: np.ndarray) -> tuple[np.ndarray, ...]:
     """If all are colour layers, each with the unused fourth byte: numpy is slow on runs of three."""
-    if any(array.ndim != 3 for array in values):
+    if len({array.ndim for array in values}) > 1:
+        raise PymaeError("either both sources must be colour layers, or neither")
+    if values[0].ndim != 3:
         return values
     return tuple(as_strided(array, (*array.shape[:2], 4), writeable=False) for array in values)
 
