@@ -358,3 +358,21 @@ def test_a_plugin_defines_a_kind(network_of, tmp_path, options):
 def test_a_faulty_plugin_kind_is_a_plain_error(network_of, tmp_path, body, options, message):
     with pytest.raises(pymae.PymaeError, match=message):
         teach(network_of(architecture("bright"), **with_plugin(tmp_path, body, options)), images(1), [1])
+
+
+@ignoring_overwrites
+@pytest.mark.parametrize(
+    ("kind", "sensitive"),
+    [*((name, "") for name in NAMES), *(("default", to) for to in ("b&w", "color", "greyscale_float"))],
+)
+def test_greys_as_bytes_and_as_ints_are_learnt_and_answered_alike(network_of, kind, sensitive):
+    random = np.random.default_rng(0)
+    pages, wanted = random.integers(256, size=(12, 6, 8)), random.integers(60, size=(12, 2, 3))
+    found = []
+    for dtype in (np.uint8, np.int64):
+        net = network_of(architecture(kind, sensitive=sensitive))
+        net.train_batch({"page": pages[:9].astype(dtype), "n": wanted[:9].astype(dtype)})
+        arrays = net.populations["n"].memory.to_arrays()
+        types = [array.dtype for array in arrays.values()]
+        found.append((arrays, types, net.forward_batch({"page": pages.astype(dtype)}), net["page"]))
+    np.testing.assert_equal(*found)

@@ -50,7 +50,7 @@ def train(network: "Network", samples: Mapping[str, ArrayLike]) -> range:
         network.example_count += chunk.size
         for step in route.steps:
             if isinstance(step, str) and step in learners:
-                network.populations[step].learn(chunk.cells_of, examples)
+                network.populations[step].learn(chunk.levels_of, examples)
                 is_needed = step in route.read or step in teachers
                 # A layer that is its own teacher already shows the answer that it has just stored.
                 if not is_needed or network.graph.teachers[step] == step:
@@ -120,6 +120,17 @@ class _Chunk:
             layer.cells[None] if self.size == 1 else np.broadcast_to(layer.cells, (self.size, *layer.shape))
         )
 
+    def levels_of(self, name: str) -> np.ndarray:
+        """As `cells_of`, for neurons. Greys that came as bytes stay so: neurons would narrow them again."""
+        given, layer = self._given.get(name), self._network.layers[name]
+        is_plain = given is not None and given.dtype.type is np.uint8 and given.shape[1:] == layer.shape
+        is_as_given = name not in self._cells and name not in self._network.routes.whole_images
+        return (
+            self._given[name]
+            if is_plain and is_as_given and layer.type is CellType.GREY
+            else self.cells_of(name)
+        )
+
     def run(self, step: Step) -> None:
         if isinstance(step, FilterSpec):
             self._cells[step.target] = self._filtered(step)
@@ -128,7 +139,7 @@ class _Chunk:
             self.answer(step)
 
     def answer(self, name: str, label_count: int = 0) -> Answer:
-        answer = self._network.populations[name].answer(self.cells_of, label_count)
+        answer = self._network.populations[name].answer(self.levels_of, label_count)
         self._cells[name] = answer.cells
         return answer
 

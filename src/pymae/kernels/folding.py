@@ -27,8 +27,11 @@ class Folded(NamedTuple):
 
     def fill(self, words: Words) -> None:
         head, tail = self.heads.shape[-2], self.tails.shape[-2]
-        np.bitwise_xor(words[..., :tail, :], words[..., head:, :], out=self.heads[..., :tail, :])
-        self.heads[..., tail:, :], self.tails[...] = words[..., tail:head, :], words[..., head:, :]
+        if tail:
+            self.tails[...] = last = words[..., head:, :]
+            np.bitwise_xor(words[..., :tail, :], last, self.heads[..., :tail, :])
+        if head > tail:
+            self.heads[..., tail:, :] = words[..., tail:head, :]
 
     def unfolded(self) -> Words:
         words = np.concatenate(self, axis=-2)
