@@ -1,7 +1,7 @@
 """Where a memory's rows are kept: tables that grow, in the layout that the search kernels read."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from pymae.kernels.aligned import aligned_zeros
 from pymae.kernels.folding import Folded, fold, folded_lengths
-from pymae.kernels.patterns import WORD_BITS, Words, word_count, words_of
+from pymae.kernels.patterns import WORD_BITS, Words, word_count
 from pymae.kernels.threads import run_jobs
 
 Array = NDArray[Any]
@@ -74,7 +74,7 @@ class Tables:
         heads, tails, values, examples = self._columns(table)
         return Folded(heads, tails).unfolded()[..., 0], values.copy(), examples.copy()
 
-    def patterns(self, rows: Array | slice) -> Words:
+    def patterns(self, rows: Array) -> Words:
         """These rows of every table, as `extend` takes them."""
         return self.words.at(np.s_[:, rows]).unfolded().swapaxes(0, 1)
 
@@ -91,9 +91,12 @@ class Tables:
 
     def to_arrays(self) -> dict[str, Array]:
         rows = self.longest
+        words = np.empty((rows, len(self.counts), word_count(self._synapses)), np.uint32)
+        for stored, saved in self._beside(words):
+            stored.unfolded(saved)
         return {
             "counts": self.counts.copy(),
-            "words": np.ascontiguousarray(words_of(self.patterns(np.s_[:rows]), len(self.counts))),
+            "words": words,
             "values": self.values[:rows].copy(),
             "examples": self.examples[:rows].copy(),
         }
@@ -112,11 +115,8 @@ class Tables:
         if int(words[..., -1].max(initial=0)) >> (self._synapses - (width - 1) * WORD_BITS):
             raise ValueError(f"the patterns have more than {self._synapses} bits")
         self.reserve(rows)
-        whole, rest = divmod(count, self._lanes)
-        in_groups = words[:, : count - rest].reshape(rows, whole, self._lanes, width)
-        self.words.at(np.s_[:whole]).fill(in_groups.transpose(1, 0, 3, 2))
-        if rest:
-            self.words.at(np.s_[whole, :, :, :rest]).fill(words[:, -rest:].swapaxes(1, 2))
+        for stored, saved in self._beside(words):
+            stored.fill(saved)
         self.values, self.examples, self.counts[:] = values.copy(), examples.copy(), counts
         self._recount()
 
@@ -141,6 +141,15 @@ class Tables:
         self.words.at(np.s_[first:stop, rows]).fill(patterns[:, first:stop].swapaxes(0, 1))
         tables = slice(first * self._lanes, stop * self._lanes)
         self.values[rows, tables] = values[:, tables]
+
+    def _beside(self, words: Words) -> Iterator[tuple[Folded, Words]]:
+        """Like views of the stored words and of `words` (row, table, word): whole groups, then the rest."""
+        rows, count, width = words.shape
+        whole, rest = divmod(count, self._lanes)
+        in_groups = words[:, : count - rest].reshape(rows, whole, self._lanes, width)
+        yield self.words.at(np.s_[:whole, :rows]), in_groups.transpose(1, 0, 3, 2)
+        if rest:
+            yield self.words.at(np.s_[whole, :rows, :, :rest]), words[:, -rest:].swapaxes(1, 2)
 
     def _columns(self, table: int) -> tuple[Array, ...]:
         """Views of one table's heads, tails, values and examples."""

@@ -33,8 +33,8 @@ class Folded(NamedTuple):
         if head > tail:
             self.heads[..., tail:, :] = words[..., tail:head, :]
 
-    def unfolded(self) -> Words:
-        words = np.concatenate(self, axis=-2)
+    def unfolded(self, into: Words | None = None) -> Words:
+        words = np.concatenate(self, axis=-2, out=into)
         words[..., : self.tails.shape[-2], :] ^= self.tails
         return words
 
