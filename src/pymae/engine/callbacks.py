@@ -38,10 +38,7 @@ def invoker(callback: Callback, parameters: Sequence[Parameter], function: Invok
         for at, convert in conversions:
             given[at] = convert(given[at])
         keywords = {name: given[at] for name, at in keyword_places.items()} if keyword_places else {}
-        try:
-            return called(*first, *map(given.__getitem__, places), **keywords)
-        except Exception as error:
-            _blame(called, error)
+        return guarded(called, *first, *map(given.__getitem__, places), **keywords)
 
     return invoke
 
@@ -87,7 +84,6 @@ class BoundCall:
         self._inputs = [layer for layer in self.values if isinstance(layer, Input)]
         self._tape: Tape | None = None
         self._is_taped = call.callback.signature.context_name == "tape"
-        self._is_filter = call.role is Role.FILTER
 
     def run(self, status: Status = Status.SET_POSITION) -> None:
         """Call it. What a filter returns is painted on its target; what a generator returns is shown."""
@@ -125,7 +121,7 @@ class BoundCall:
             result = self._invoke(self.values, self.context)
             if result is None:
                 return
-            if self._is_filter:
+            if self.call.role is Role.FILTER:
                 self.context.target.paint(result)
             elif self.call.role is Role.GENERATOR:
                 shown = self.context.input

@@ -75,7 +75,7 @@ def _band(key: np.ndarray, sensitivity: CellType) -> tuple[np.ndarray, np.ndarra
 
 def _levels(cells: np.ndarray, sensitivity: CellType) -> np.ndarray:
     """Only the low byte of a level counts."""
-    if sensitivity is CellType.GREY and cells.dtype == np.int32:
+    if sensitivity is CellType.GREY and cells.dtype.kind != "f":
         return cells
     if sensitivity is CellType.FLOAT:
         return np.searchsorted(FLOAT_KEYS, cells)

@@ -1,5 +1,6 @@
 """Python's `train` and `forward`: whole batches pushed through a network in the order that data flows."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -215,21 +216,19 @@ def _put(network: "Network", layer: Layer, values: np.ndarray) -> None:
         layer.paint(values)
 
 
-def _are_finite(values: np.ndarray) -> bool:
-    if values.size <= _FEW_VALUES:  # A reduction takes longer to start, but needs no array of flags.
-        return np.count_nonzero(np.isfinite(values)) == values.size
-    return bool(np.isfinite(values.min()) and np.isfinite(values.max()))
-
-
 def _check_range(layer: Layer, values: np.ndarray) -> None:
     """Refuse what would silently turn into other numbers."""
     if values.itemsize < 4 or values.dtype.type is np.int32 or not values.size:
         return
-    if values.dtype.kind == "f" and not _are_finite(values):
-        raise PymaeError(f"the values for '{layer.name}' include NaN or infinity")
-    if layer.type in _ANY_NUMBER:
+    takes_any = layer.type in _ANY_NUMBER
+    # On few values, counting flags ends sooner than the two reductions can start.
+    if takes_any and values.size <= _FEW_VALUES and np.count_nonzero(np.isfinite(values)) == values.size:
         return
     low, high = values.min(), values.max()
+    if not (math.isfinite(low) and math.isfinite(high)):
+        raise PymaeError(f"the values for '{layer.name}' include NaN or infinity")
+    if takes_any:
+        return
     if low < -(2**31) or high >= 2**31:
         raise PymaeError(f"'{layer.name}' holds 32-bit numbers, and {max(low, high, key=abs)} is too large")
     if values.dtype.kind == "f" and low >= -1 and high <= 1 and (values != np.trunc(values)).any():

@@ -50,7 +50,6 @@ class Population:
         self._synapses = wiring.offsets.shape[1]
         with _located(spec):
             self.memory = make_memory(spec, self._synapses, seed)
-        self._batch_shape = -1, *spec.shape
         self._untrained = _untrained_answers(spec, seed)
         self._remembers = (wiring.counts > 0) & ~wiring.relays
         self._all_remember = bool(self._remembers.all())
@@ -105,9 +104,8 @@ class Population:
             cells = cells * self._sees_anything(flat_buffer(batches))
         if not self._all_remember:
             cells = np.where(self._remembers, cells, self._without_memory(cells_of, batches))
-        shape = self._batch_shape
-        if details:
-            details = [table.reshape(len(cells), *shape[1:], *table.shape[2:]) for table in details]
+        shape = len(cells), *self.spec.shape
+        details = [table.reshape(shape + table.shape[2:]) for table in details]
         answer = Answer(cells.reshape(shape), rows.reshape(shape), distances.reshape(shape), *details)
         self.last_answer = answer
         return answer

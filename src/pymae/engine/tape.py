@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,8 +15,6 @@ from pymae.graph.model import CellType
 from pymae.kernels.aligned import aligned_zeros
 
 _T = TypeVar("_T")
-_SPARES: WeakKeyDictionary[object, WeakValueDictionary[object, np.ndarray]] = WeakKeyDictionary()
-"""Each network's spare arrays. One lasts as long as some tape uses it."""
 
 
 class Tape:
@@ -85,9 +83,10 @@ class Tape:
         """An array to work in. A network's filters share them, so none keeps its numbers between runs."""
         if self.context.layer is None:
             return np.empty(shape, dtype)
-        shared = _SPARES.get(self.context.network)
-        if shared is None:
-            shared = _SPARES[self.context.network] = WeakValueDictionary()
+        cache = self.context.network.cache
+        if Tape not in cache:
+            cache[Tape] = WeakValueDictionary()  # A spare lasts as long as some tape uses it.
+        shared: WeakValueDictionary[object, np.ndarray] = cache[Tape]
         key = shape, np.dtype(dtype), len(self._spares)
         spare = shared.get(key)
         if spare is None:

@@ -26,7 +26,7 @@ from pymae.library.sampling import (
     gaze_centre,
     grid,
     leftward_steps,
-    log_polar_sampler,
+    log_polar_steps,
     nearest_points,
 )
 from pymae.registry import decorators as register
@@ -128,8 +128,8 @@ def _responses(
         raise PymaeError("after the image there can be one shift map, of the target's size")
     shift_map = next(iter(placing.shift_maps), None)
     if _is(placing.mapping, "MAP_LOG_POLAR", otherwise="MAP_PLAN"):
-        x, y = gaze_centre(source, tape)
-        sampler = log_polar_sampler(source, (x + placing.shift, y), placing.log_factor, tape, shift_map)
+        (x, y), (u, v) = gaze_centre(source, tape), log_polar_steps(source, placing.log_factor, tape)
+        sampler = Sampler(source.shape, u + x + placing.shift - leftward_steps(shift_map, tape), v + y)
         return sampler.read_correlation(image, kernel, into, tape)
     if placing.planar_follows_gaze:
         (x, y), (u, v) = gaze_centre(source, tape), nearest_points(source.shape, target.shape)

@@ -133,11 +133,3 @@ def log_polar_steps(source: Layer, log_factor: float, tape: Tape) -> tuple[np.nd
     height, width = tape.target.shape
     scale = tape.watch_variable(log_polar_scale(tape.context))
     return cached(tape.context, log_polar_offsets, width, height, source.spec.width, log_factor, scale)
-
-
-def log_polar_sampler(
-    source: Layer, centre: tuple[int, int], log_factor: float, tape: Tape, shift_map: Layer | None = None
-) -> Sampler:
-    """The log-polar map of the source about `centre`."""
-    x, y = log_polar_steps(source, log_factor, tape)
-    return Sampler(source.shape, x + centre[0] - leftward_steps(shift_map, tape), y + centre[1])
