@@ -18,7 +18,7 @@ def get_device() -> str:
 def checked_device(name: str) -> str:
     if name not in ("cpu", "cuda"):
         raise PymaeError(f"the device must be 'cpu' or 'cuda', not {name!r}")
-    if name == "cuda" and not _has_card():
+    if name == "cuda" and not has_card():
         raise PymaeError(
             "no CUDA card can be used: that needs an NVIDIA card, its driver, and the `cuda` extra "
             '(in a clone, `pip install ".[cuda]"`)'
@@ -26,7 +26,7 @@ def checked_device(name: str) -> str:
     return name
 
 
-def _has_card() -> bool:
+def has_card() -> bool:
     try:
         from numba import cuda
     except ImportError:

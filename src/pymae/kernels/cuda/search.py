@@ -1,27 +1,35 @@
-"""`kernels/search.py` on a card, with the same arguments and the same answers.
+"""`kernels/search.py` on a card, with the same arguments and the same answers."""
 
-A thread takes one neuron, one sample and a share of the rows. Its best row is the least
-`distance << 32 | ticket`, and an atomic minimum joins the shares.
-"""
-
-import functools
+import contextlib
+import threading
 import warnings
+import weakref
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numba import cuda
+from numba.cuda.cudadrv.driver import CudaAPIError
 from numpy.typing import NDArray
 
 from pymae.errors import PymaeError
 from pymae.kernels.blocks import Integers
+from pymae.kernels.cuda.scan import fill, scan_kernel
 from pymae.kernels.cuda.tickets import fill_codes, fill_keys, fill_rows
 from pymae.kernels.folding import Folded
 from pymae.kernels.patterns import Patterns
 from pymae.kernels.target import LANES
 
-_SAMPLES_PER_BLOCK = 8
+_THREADS_PER_BLOCK = 128
+_FILLS_PER_BLOCK = 16 * _THREADS_PER_BLOCK
+_LARGEST_BUNDLE = 8
+_HEAD_WORDS_PER_THREAD = 32  # Each takes a register.
 _FEWEST_ROWS_PER_SHARE = 128
 _MOST_SHARES = 256
+_MOST_SAMPLES_AT_ONCE = 65_535  # The longest that a grid's second axis may be.
+_MOST_BYTES_AT_ONCE = 2**28
+
+_lock = threading.Lock()  # numba does not guard its queue of arrays to free.
 
 warnings.filterwarnings("ignore", ".*Grid size")  # numba's advice that a small search leaves the card idle.
 
@@ -30,89 +38,97 @@ class CardTables:
     """A copy of a memory's tables that stays on the card from one search to the next."""
 
     def __init__(self, tables: Folded, counts: Integers) -> None:
-        size, free = tables.heads.nbytes + tables.tails.nbytes, cuda.current_context().get_memory_info().free
-        if size > free:
-            raise PymaeError(f"a memory of {size:,} bytes does not fit the {free:,} free on the card")
         self._rows, self._is_empty = int(counts.max()), counts == 0
         codes = np.empty((self._rows // LANES + 1) * LANES, np.uint32)
         fill_codes(codes)
         heads, tails = tables.at(np.s_[None, ..., None]) if tables.heads.ndim == 2 else tables
-        self._lengths = heads.shape[2], tails.shape[2]
-        # An empty array has no address on a card. What stands in for it is never read.
-        arrays = heads, tails if tails.size else heads[:1, :1], counts, codes
-        self._stored = [cuda.to_device(np.ascontiguousarray(array)) for array in arrays]
+        _, self._room, self._head, self._lanes = heads.shape
+        with _using_card(f"hold a memory of {heads.nbytes + tails.nbytes:,} bytes"):
+            self._stored = [_upload(array) for array in (heads, tails, counts, codes)]
+        self._labels: tuple[weakref.ref[NDArray[Any]], Any] | None = None
 
     def nearest_rows(self, patterns: Patterns, *, seed: int, missing: int) -> tuple[Integers, Integers]:
-        no_labels = np.zeros((1, 1), np.int32)
+        no_labels = np.empty((0, 1), np.int32)
         return self.nearest_by_label(patterns, no_labels, label_count=0, seed=seed, missing=missing)[:2]
 
     def nearest_by_label(
         self, patterns: Patterns, labels: NDArray[Any], *, label_count: int, seed: int, missing: int
     ) -> tuple[Integers, Integers, Integers]:
-        samples, groups = patterns.shape[:2]
-        keys = np.empty((samples, groups * LANES), np.uint32)
+        """`labels` stay on the card too, so an array that is given again must not have changed."""
+        samples, neurons = len(patterns), len(self._is_empty)
+        keys, best = np.empty((samples, neurons), np.uint32), np.empty((samples, neurons), np.uint64)
+        by_label = np.empty((samples, label_count, neurons), np.int32)
         fill_keys(patterns, seed, keys)
-        best = np.full(keys.shape, missing << 32, np.uint64)
-        by_label = np.full((*keys.shape, max(label_count, 1)), missing, np.int32)
-        if samples and self._rows:
-            share = max(_FEWEST_ROWS_PER_SHARE, -(-self._rows // _MOST_SHARES))
-            grid = groups, -(-samples // _SAMPLES_PER_BLOCK), -(-self._rows // share)
-            asked = [cuda.to_device(array) for array in (patterns, keys, labels)]
-            found = [cuda.to_device(array) for array in (best, by_label)]
-            launch = search_kernel(*self._lengths)[grid, (LANES, min(samples, _SAMPLES_PER_BLOCK), 1)]
-            launch(*self._stored, *asked, label_count, share, *found)
-            best, by_label = (array.copy_to_host() for array in found)
+        sample_bytes = 4 * neurons * (patterns.shape[2] + 3 + label_count)
+        step = min(max(1, _MOST_BYTES_AT_ONCE // sample_bytes), _MOST_SAMPLES_AT_ONCE)
+        for first in range(0, samples, step):
+            piece = slice(first, first + step)
+            with _using_card("search a memory"):
+                self._search(patterns[piece], keys[piece], labels, missing, best[piece], by_label[piece])
         rows = np.empty(keys.shape, np.int32)
         fill_rows(best.astype(np.uint32), keys, rows)
         rows[:, self._is_empty] = -1
-        return rows, (best >> 32).astype(np.int32), by_label[..., :label_count]
+        return rows, (best >> 32).astype(np.int32), by_label.swapaxes(1, 2)
 
-
-@functools.cache
-def search_kernel(head: int, tail: int) -> Any:
-    """With the numbers of words fixed, a thread can keep its query in registers."""
-    words = head + tail
-
-    def search(
-        heads: Any,
-        tails: Any,
-        counts: Any,
-        codes: Any,
-        patterns: Any,
-        keys: Any,
-        labels: Any,
-        label_count: int,
-        share: int,
-        best: Any,
-        by_label: Any,
+    def _search(
+        self,
+        patterns: Patterns,
+        keys: NDArray[np.uint32],
+        labels: NDArray[Any],
+        missing: int,
+        best: NDArray[np.uint64],
+        by_label: Integers,
     ) -> None:
-        neuron, sample, part = cuda.grid(3)
-        if sample >= patterns.shape[0]:
-            return
-        group, lane, query = neuron // LANES, neuron % LANES, cuda.local.array(words, np.uint32)
-        for word in range(words):
-            query[word] = patterns[sample, group, word, lane]
-        for word in range(tail):
-            query[word] ^= query[head + word]
-        # A shared table has one group and one lane.
-        group, lane = min(group, heads.shape[0] - 1), min(lane, heads.shape[3] - 1)
-        key, least = np.uint64(keys[sample, neuron]), best[sample, neuron]
-        for row in range(part * share, min((part + 1) * share, counts[neuron])):
-            distance = 0
-            for word in range(head):
-                distance += cuda.popc(np.uint32(query[word] ^ heads[group, row, word, lane]))
-            if not label_count and np.uint64(distance) > least >> np.uint64(32):
-                continue
-            for word in range(tail):
-                alike = ~(query[word] ^ heads[group, row, word, lane])
-                distance += 2 * cuda.popc(
-                    np.uint32(alike & (query[head + word] ^ tails[group, row, word, lane]))
-                )
-            ticket = key * np.uint64(codes[row]) & np.uint64(2**32 - 1)
-            least = min(least, np.uint64(distance) << np.uint64(32) | ticket)
-            label = labels[row, min(neuron, labels.shape[1] - 1)] if label_count else -1
-            if 0 <= label < label_count and distance < by_label[sample, neuron, int(label)]:
-                cuda.atomic.min(by_label, (sample, neuron, int(label)), np.int32(distance))
-        cuda.atomic.min(best, (sample, neuron), least)
+        """Fill `best` and `by_label`."""
+        (samples, groups, words, _), head, label_count = patterns.shape, self._head, by_label.shape[1]
+        folded = np.empty_like(patterns)
+        Folded(folded[:, :, :head], folded[:, :, head:]).fill(patterns)
+        asked, found = (_upload(folded), _upload(keys)), _filled(best, missing << 32)
+        taught = found_by_label = self._stored[2]  # Stand-ins that go unread.
+        if label_count:
+            taught, found_by_label = self._resident(labels), _filled(by_label, missing)
 
-    return cuda.jit(search)
+        bundle = min(_HEAD_WORDS_PER_THREAD // head, _LARGEST_BUNDLE)
+        bundle = bundle if 0 < bundle <= samples else 1
+        share = max(_FEWEST_ROWS_PER_SHARE, -(-self._rows // _MOST_SHARES))
+        grid, block = _layout(groups, -(-samples // bundle), -(-self._rows // share))
+        scan = scan_kernel(head, words - head, self._lanes, bundle, label_count > 0)[grid, block]
+        labelling = taught, labels.shape[1], label_count, found_by_label
+        scan(*self._stored, self._room, share, samples, *asked, found, *labelling)
+        found.copy_to_host(best.ravel())
+        if label_count:
+            found_by_label.copy_to_host(by_label.ravel())
+
+    def _resident(self, labels: NDArray[Any]) -> Any:
+        if self._labels is None or self._labels[0]() is not labels:
+            self._labels = None  # The card may have no room for both.
+            self._labels = weakref.ref(labels), _upload(labels[: self._rows])
+        return self._labels[1]
+
+
+@contextlib.contextmanager
+def _using_card(task: str) -> Iterator[None]:
+    """Asking for the free memory beforehand would miss what numba frees only once the card is full."""
+    with _lock:
+        try:
+            yield
+        except CudaAPIError as error:
+            raise PymaeError(f"the card could not {task}: {error}") from error
+
+
+def _layout(groups: int, bundles: int, shares: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """A grid and a block. A block's bundles read the same rows; where they are few, it takes more shares."""
+    across = min(bundles, _THREADS_PER_BLOCK // LANES)
+    deep = min(shares, _THREADS_PER_BLOCK // LANES // across)
+    return (groups, -(-bundles // across), -(-shares // deep)), (LANES, across, deep)
+
+
+def _upload(array: NDArray[Any]) -> Any:
+    """A flat copy. An empty array has no address on a card, so one number stands in for it."""
+    return cuda.to_device(array.ravel() if array.size else np.zeros(1, array.dtype))
+
+
+def _filled(like: NDArray[Any], value: int) -> Any:
+    array = cuda.device_array(like.size, like.dtype)
+    fill[-(-like.size // _FILLS_PER_BLOCK), _THREADS_PER_BLOCK](array, value)
+    return array
