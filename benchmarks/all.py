@@ -2,13 +2,17 @@
 
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
+from pymae.kernels.devices import has_card
+
 # Each is a script of this folder and its arguments. A word in capitals stands for the option of that name.
 COMMANDS = {
     "recall": "recall.py MNIST",
+    "card": "card.py MNIST",
     "filters": "filters.py",
     "scripts": "scripts.py",
     "startup": "startup.py",
@@ -37,6 +41,9 @@ def main(parts: tuple[str, ...], mae: str | None, **folders: str | None) -> None
         script, *words = COMMANDS[part].split()
         if lacking := [word.lower() for word in words if word.isupper() and not folders[word.lower()]]:
             click.echo(f"left out: it needs --{lacking[0]}")
+            continue
+        if part == "card" and not (has_card() and find_spec("torch")):
+            click.echo("left out: it needs an NVIDIA card, a cuda extra and PyTorch")
             continue
         arguments = [folders[word.lower()] if word.isupper() else word for word in words]
         arguments += ["--mae", mae] if mae and part == "recall" else []
