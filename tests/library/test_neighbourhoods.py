@@ -167,7 +167,8 @@ def test_misuse_is_named(filtered, noise, call, message):
 def test_responses_at_a_few_points_are_those_of_the_whole_image(seed):
     random = np.random.default_rng(seed)
     image = random.random(random.integers(20, 40, 2), np.float32)
-    kernel = random.normal(size=2 * random.integers(0, 9, 2) + 1).astype(np.float32)
+    shape = (2 * seed + 1,) * 2 if seed < 4 else 2 * random.integers(0, 9, 2) + 1
+    kernel = random.normal(size=shape).astype(np.float32)
     sampler = Sampler(image.shape, *random.integers(-3, 42, (2, 5, 6)))
     tape, (few, of_whole) = Tape(Context(None, {})), np.empty((2, 5, 6), np.float32)
     sampler.read_correlation(image, kernel, few, tape)

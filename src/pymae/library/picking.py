@@ -72,13 +72,22 @@ def pick_grid(
     if stop - start < _SHORTEST_COPY:
         start = stop = 0
     first, length = np.uintp(left + start), np.uintp(stop - start)
+    inside, outside = 0, len(columns)
+    while inside < outside and columns[inside] >= width:
+        inside += 1
+    while outside > inside and columns[outside - 1] >= width:
+        outside -= 1
     for y in range(len(rows)):
         row = rows[y]
         if row >= height:
             for x in range(len(columns)):
                 picked[y, np.uintp(left + x)] = 0
             continue
-        for begin, end in ((0, start), (stop, len(columns))):
+        for x in range(np.uintp(left), np.uintp(left + inside)):
+            picked[y, x] = 0
+        for x in range(np.uintp(left + outside), np.uintp(left + len(columns))):
+            picked[y, x] = 0
+        for begin, end in ((inside, start), (max(inside, stop), outside)):
             for x in range(np.uintp(begin), np.uintp(end)):
                 column = columns[x]
                 if column < width:

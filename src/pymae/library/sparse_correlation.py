@@ -1,10 +1,28 @@
 """A kernel's response at a few points of an image."""
 
+from typing import Any
+
 import numpy as np
 
-from pymae.kernels.compiling import kernel
+from pymae.kernels.compiling import inlined, kernel
 
 _NARROWEST_FOR_VECTORS = 8
+
+
+@inlined
+def _up_to(size: int) -> range:
+    return range(np.uintp(size))
+
+
+@inlined
+def _by_columns(image: Any, weights: Any, top: Any, left: Any, rows: range, columns: range) -> Any:
+    total = np.float32(0)
+    for column in columns:
+        part = np.float32(0)
+        for row in rows:
+            part += np.float32(image[top + row, left + column]) * weights[row, column]
+        total += part
+    return total
 
 
 @kernel
@@ -26,12 +44,16 @@ def correlate_at(image: np.ndarray, weights: np.ndarray, points: np.ndarray, res
             lines = range(np.uintp(max(0, -top)), np.uintp(min(rows, height - top)))
             first, last = np.uintp(max(0, -left)), np.uintp(min(columns, width - left))
             down, right = np.uintp(top), np.uintp(left)
-            if columns < _NARROWEST_FOR_VECTORS:
-                for column in range(first, last):
-                    part = np.float32(0)
-                    for row in lines:
-                        part += np.float32(image[down + row, right + column]) * weights[row, column]
-                    total += part
+            # With a size that it knows, the compiler unrolls the loops.
+            side = rows if rows == columns and 0 <= top <= height - rows and 0 <= left <= width - rows else 0
+            if side == 3:
+                total = _by_columns(image, weights, down, right, _up_to(3), _up_to(3))
+            elif side == 5:
+                total = _by_columns(image, weights, down, right, _up_to(5), _up_to(5))
+            elif side == 7:
+                total = _by_columns(image, weights, down, right, _up_to(7), _up_to(7))
+            elif columns < _NARROWEST_FOR_VECTORS:
+                total = _by_columns(image, weights, down, right, lines, range(first, last))
             else:
                 column_sums[:] = 0
                 for row in lines:
