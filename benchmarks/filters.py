@@ -1,7 +1,7 @@
 """Times built-in filters beside the nearest OpenCV call, on one thread. FILTERS picks some by name.
 
-pymae's time is that of a whole filter step: the call, any conversion of 32-bit cells, and writing the target.
-OpenCV is given greys and colours as bytes, which is a quarter and three quarters of the memory.
+pymae's time is that of a whole filter step: the call, any conversion of cells, and writing the target.
+Both are given greys and colours as bytes. pymae keeps a colour in four bytes, and a sum of greys in two.
 A filter marked & has an argument that changes at every step.
 """
 

@@ -140,3 +140,20 @@ def test_minima_of_another_size_are_refused(network):
     next(iter(net.filters.values())).context.state["last"] = np.zeros((2, 2), np.float32)
     with pytest.raises(SourceError, match="do not fit"):
         net.forward()
+
+
+def test_a_disparity_map_finds_a_lone_minimum_far_into_a_large_layer(network):
+    net = network("""
+        int stage = DISPARITY_MAP_FILTER_SAMPLE; int d = 0; set CALL_UPDATE_FUNCTIONS = 0;
+        input cost[30][30] with greyscale_float outputs;
+        neuronlayer best[30][30] with greyscale_float outputs;
+        filter cost with disparity_map_filter(&stage, &d) producing best;""")
+    for disparity, lone in enumerate((9, 8, 2, 8)):
+        cost = np.full((30, 30), 9.0 - disparity)
+        cost[29, 29] = lone
+        net["cost"], net.variables["d"].value = cost, disparity
+        net.run_filters()
+        assert (net["best"] == disparity).all()
+    net.execute('set_variable("stage", DISPARITY_MAP_FILTER_OPTIMIZE); forward filters;')
+    state = next(iter(net.filters.values())).context.state
+    assert np.argwhere(state["disparities"] == 2).tolist() == [[0, 29, 29]]

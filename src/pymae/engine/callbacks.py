@@ -81,19 +81,24 @@ class BoundCall:
             else value
             for value in call.values
         ]
-        self._inputs = [layer for layer in self.values if isinstance(layer, Input)]
         self._tape: Tape | None = None
+        self._widenings = 0
         self._is_taped = call.callback.signature.context_name == "tape"
+        self._taped_layers = [layer for layer in self.values if isinstance(layer, Layer) and self._is_taped]
+        self._inputs = [layer for layer in self._taped_layers if isinstance(layer, Input)]
+        if self._is_taped:
+            for layer in (*self._taped_layers, context.target):
+                layer.on_widening.append(self._drop_tape)
 
     def run(self, status: Status = Status.SET_POSITION) -> None:
         """Call it. What a filter returns is painted on its target; what a generator returns is shown."""
-        tape = self._tape
-        if tape is None:
-            return self._call(status)
         # All in one function: on a small layer, each further Python call would add a tenth to the time.
         for source in self._inputs:
             if source.is_stale:
                 source.cut_window()
+        tape = self._tape
+        if tape is None:
+            return self._call(status)
         for read, value in tape.watched:
             if read() != value:
                 return self._call(status)
@@ -135,12 +140,24 @@ class BoundCall:
 
     def _record(self) -> None:
         # Until the new tape is whole, the old one stays: it holds only for the values that it watched.
-        tape = Tape(self.context, self.values)
-        result = self._invoke(self.values, tape)
+        tape, widenings = Tape(self.context, self.values), self._widenings
+        values = self._with_bytes() if tape.takes_bytes(self._taped_layers) else self.values
+        result = self._invoke(values, tape)
         tape.watch_arguments()
         if result is not None:
             tape.paint(result)
-        self._tape = tape
+        if self._widenings == widenings:  # Or else its steps may hold an array that has been replaced.
+            self._tape = tape
+
+    def _drop_tape(self) -> None:
+        self._tape = None
+        self._widenings += 1
+
+    def _with_bytes(self) -> list[object]:
+        return [
+            read_only(value.narrow_cells) if isinstance(value, Layer) and slot.takes is Takes.ARRAY else value
+            for value, slot in zip(self.values, self.call.parameters, strict=True)
+        ]
 
     def on_batch(self, cells_of: Callable[[str], np.ndarray], samples: int) -> np.ndarray:
         """A batched filter's (samples, height, width) cells, from those that `cells_of` gives its layers."""

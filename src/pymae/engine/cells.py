@@ -6,6 +6,7 @@ from pymae.graph.model import CellType
 
 ON = 255
 NUMBERS = (CellType.GREY, CellType.FLOAT)
+BYTE, WORD, INT = map(np.dtype, (np.uint8, np.uint16, np.int32))
 KEY_RANGE = 2**24
 FLOAT_KEYS = (np.arange(100) / 50 - 1).astype(np.float32)
 _MIDDLE_OF_MASK, _MIDDLE_OF_GREYS = 0.5, 128
@@ -14,6 +15,13 @@ _MIDDLE_OF_MASK, _MIDDLE_OF_GREYS = 0.5, 128
 def dtype_of(cell_type: CellType) -> np.dtype:
     special = {CellType.BLACK_AND_WHITE: np.uint8, CellType.FLOAT: np.float32}
     return np.dtype(special.get(cell_type, np.int32))
+
+
+def narrowest_for(values: np.ndarray) -> np.dtype:
+    """The least of a grey layer's three types that is sure to hold them. An array is not searched."""
+    if not values.ndim and 0 <= values.item() <= ON:
+        return BYTE
+    return values.dtype if values.dtype in (BYTE, WORD) else BYTE if values.dtype == bool else INT
 
 
 def pack_rgb(rgb: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ def window_is_centred(variables: Mapping[str, Variable]) -> bool:
 
 def follow_gaze(moved: Input, variables: Mapping[str, Variable], *, is_generated: bool) -> None:
     """Centre the window on the gaze. Under STOP, only once the gaze has left it for another visible place."""
-    window, image = moved.shape[::-1], moved.image.shape[1::-1]
+    window, image = moved.shape[::-1], moved.source.narrow_pixels.shape[1::-1]
     visible = image if variables["TYPE_SHOW"].value == CONSTANTS["SHOW_WINDOW"] else window
     origin = list(moved.origin)
     for axis, gaze in enumerate(map(int, moved.upward_gaze)):

@@ -1,17 +1,19 @@
 """The live grids of cells: layers, and inputs with their source image and gaze. Arrays are top row first."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pymae.engine.cells import (
+    BYTE,
+    INT,
     NUMBERS,
     ON,
     convert_cells,
     dtype_of,
+    narrowest_for,
     to_cells,
     to_values,
     write_numbers,
@@ -24,17 +26,47 @@ _T = TypeVar("_T")
 
 
 class Layer:
+    """A grey layer starts as bytes, which filters get through several times as fast as 32-bit ints.
+
+    It widens when it is given what bytes may not hold, or is asked for its `cells`, which the asker may keep
+    and write to. It never narrows again, so its array is replaced at most twice.
+    """
+
     def __init__(self, spec: LayerSpec) -> None:
         self.spec = spec
         self.name, self.type, self.shape = spec.name, spec.type, spec.shape
-        # Never replaced: filters hold on to it and to views of it.
-        self._cells = aligned_zeros(spec.shape, dtype_of(spec.type))
+        self.dtype = dtype_of(spec.type)
+        """That of `cells`."""
+        self.on_widening: list[Callable[[], None]] = []
+        """Those who keep `narrow_cells` are told here to let go of it."""
         self._holds_numbers = spec.type in NUMBERS
-        self._read_only = read_only(to_values(self._cells, spec.type))
+        self._keep(aligned_zeros(spec.shape, BYTE if spec.type is CellType.GREY else self.dtype))
+
+    def _keep(self, cells: np.ndarray) -> None:
+        view, is_narrow = read_only(to_values(cells, self.type)), cells.dtype != self.dtype
+        self._cells, self._read_only, self._is_narrow = cells, view, is_narrow
+
+    def make_room(self, dtype: np.dtype) -> None:
+        """Widen a grey layer that is narrower than this type of int."""
+        if self._is_narrow and self._cells.itemsize < dtype.itemsize:
+            wider = aligned_zeros(self.shape, dtype)
+            wider[...] = self._cells
+            try:
+                self._keep(wider)
+            finally:  # Not even Ctrl-C may leave a filter working on the old array.
+                for let_go in self.on_widening:
+                    let_go()
+
+    @property
+    def narrow_cells(self) -> np.ndarray:
+        """The numbers of `cells` as they are held now: greys may be uint8 or uint16. For reading at once."""
+        return self._cells
 
     @property
     def cells(self) -> np.ndarray:
         """The stored (height, width) array, colours packed into ints. Write into it in place."""
+        if self._is_narrow:
+            self.make_room(INT)
         return self._cells
 
     @property
@@ -42,12 +74,21 @@ class Layer:
         """A view of the cells in which colours are (height, width, 3)."""
         return to_values(self.cells, self.type)
 
+    def copy_values(self) -> np.ndarray:
+        """A copy of `values` that leaves the layer as narrow as it is."""
+        cells = self.narrow_cells
+        return cells.astype(INT) if self._is_narrow else to_values(cells, self.type).copy()
+
     def read_only_values(self) -> np.ndarray:
+        if self._is_narrow:
+            self.make_room(INT)
         return self._read_only.view()
 
     def paint(self, values: ArrayLike) -> None:
         """Set every cell from a number, an (R, G, B) colour, or an array of the layer's shape."""
         array = as_numbers(values, self.name)
+        if self._is_narrow and array.dtype is not BYTE:
+            self.make_room(narrowest_for(array))
         if self._holds_numbers and (array.shape == self.shape or not array.ndim):
             write_numbers(self._cells, array)
         elif array.shape[:2] == self.shape and array.shape[2:] in ((), (3,)):
@@ -58,6 +99,8 @@ class Layer:
     def store(self, cells: np.ndarray, cell_type: CellType) -> None:
         """Paint cells of any type, without unpacking and packing their colours."""
         if self._holds_numbers and cell_type in NUMBERS:
+            if self._is_narrow:
+                self.make_room(narrowest_for(cells))
             write_numbers(self._cells, cells)
         else:
             self._cells[...] = convert_cells(cells, cell_type, self.type)
@@ -82,12 +125,21 @@ class Layer:
             )
 
 
-@dataclass(eq=False, slots=True)
 class SourceImage:
     """An image with what filters have worked out from it, so that inputs can swap images at no cost."""
 
-    pixels: np.ndarray
-    derived: dict[Hashable, Any] = field(default_factory=dict)
+    __slots__ = ("_dtype", "derived", "narrow_pixels")
+
+    def __init__(self, pixels: np.ndarray, dtype: np.dtype | None = None) -> None:
+        """With a `dtype`, the pixels take it when they are first asked for."""
+        self.narrow_pixels, self._dtype = pixels, dtype
+        self.derived: dict[Hashable, Any] = {}
+
+    @property
+    def pixels(self) -> np.ndarray:
+        if self._dtype is not None:
+            self.narrow_pixels, self._dtype = self.narrow_pixels.astype(self._dtype), None
+        return self.narrow_pixels
 
 
 class Input(Layer):
@@ -127,7 +179,7 @@ class Input(Layer):
 
     def paint(self, values: ArrayLike) -> None:
         super().paint(values)
-        self._source = SourceImage(to_values(self._cells.copy(), self.type))
+        self._source = SourceImage(to_values(self._cells.copy(), self.type), INT if self._is_narrow else None)
         self._origin = (0, 0)
         self.is_stale = False
 
@@ -142,7 +194,7 @@ class Input(Layer):
 
     def flip(self, y: float) -> float:
         """Turn a row counted from the top into NADL's and CDL's upward y, or back."""
-        return len(self.image) - 1 - y
+        return len(self._source.narrow_pixels) - 1 - y
 
     @property
     def gaze(self) -> tuple[float, float]:
@@ -164,26 +216,42 @@ class Input(Layer):
         self._origin = int(corner[0]), int(corner[1])
 
     @property
-    def cells(self) -> np.ndarray:
+    def narrow_cells(self) -> np.ndarray:
         # Cut out only on demand: an eye that is read through a retina moves often and never needs it.
         if self.is_stale:
             self.cut_window()
         return self._cells
 
+    @property
+    def cells(self) -> np.ndarray:
+        if self._is_narrow:
+            self.make_room(INT)
+        if self.is_stale:
+            self.cut_window()
+        return self._cells
+
     def read_only_values(self) -> np.ndarray:
+        if self._is_narrow:
+            self.make_room(INT)
         if self.is_stale:
             self.cut_window()
         return self._read_only.view()
 
     def cut_window(self) -> None:
+        image = self._source.narrow_pixels
+        if self._is_narrow:
+            self.make_room(narrowest_for(image))
         self.is_stale = False
-        left, top = self._origin[0], len(self.image) - self._origin[1] - self.spec.height
+        left, top = self._origin[0], len(image) - self._origin[1] - self.spec.height
         bottom, right = max(0, top + self.spec.height), max(0, left + self.spec.width)
-        seen = self.image[max(0, top) : bottom, max(0, left) : right]
+        seen = image[max(0, top) : bottom, max(0, left) : right]
         self._cells[...] = 0
         if seen.size:
             window = self._cells[max(0, -top) :, max(0, -left) :][: seen.shape[0], : seen.shape[1]]
-            window[...] = to_cells(seen, self.type, rgb=seen.ndim == 3)
+            if self._holds_numbers and seen.ndim == 2:
+                write_numbers(window, seen)
+            else:
+                window[...] = to_cells(seen, self.type, rgb=seen.ndim == 3)
 
 
 def read_only(values: np.ndarray) -> np.ndarray:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pymae.engine.archive import damage_named, is_storable, read_archive, write_archive
+from pymae.engine.cells import ON
 from pymae.engine.layers import Input, Layer
 from pymae.engine.population import Population
 from pymae.engine.wiring import Wiring, sources_of
 from pymae.errors import Notice, PymaeError, Source
 from pymae.files import PathLike, from_portable, to_portable
 from pymae.graph.build import build_graph
-from pymae.graph.model import Graph, NeuronLayerSpec
+from pymae.graph.model import CellType, Graph, NeuronLayerSpec
 from pymae.registry.catalogue import Registry
 from pymae.registry.definitions import Role
 
@@ -84,7 +85,7 @@ def reload_neurons(network: "Network", path: PathLike, names: list[str]) -> None
                 raise PymaeError(f"{path}: it holds no neurons for the layer '{name}'")
             try:
                 wiring = _wiring(network.graph, name, saved["neurons"][name])
-                cells, own = saved["layers"][name]["cells"], network.layers[name].cells
+                cells, own = saved["layers"][name]["cells"], network.layers[name]
                 if (cells.shape, cells.dtype) != (own.shape, own.dtype):
                     raise ValueError(f"'{name}' has another size or type there")
                 reloaded[name] = Population(wiring, network.graph.teachers.get(name), saved["seed"])
@@ -150,9 +151,10 @@ def _storable(state: dict[str, Any]) -> dict[str, Any]:
 
 
 def _layer_contents(layer: Layer) -> dict[str, Any]:
+    cells = layer.narrow_cells.astype(layer.dtype, copy=False)
     if isinstance(layer, Input):
-        return {"cells": layer.cells, "image": layer.image, "gaze": layer.upward_gaze, "origin": layer.origin}
-    return {"cells": layer.cells}
+        return {"cells": cells, "image": layer.image, "gaze": layer.upward_gaze, "origin": layer.origin}
+    return {"cells": cells}
 
 
 def _neuron_contents(population: Population) -> dict[str, Any]:
@@ -198,4 +200,9 @@ def _restore_layer(layer: Layer, saved: dict[str, Any]) -> None:
     if isinstance(layer, Input):
         layer.show(saved["image"])
         layer.upward_gaze, layer.origin = tuple(saved["gaze"]), tuple(saved["origin"])
-    np.copyto(layer.cells, saved["cells"], casting="equiv")
+        layer.is_stale = False  # The saved cells are its window.
+    cells = np.empty(layer.shape, layer.dtype)
+    np.copyto(cells, saved["cells"], casting="equiv")
+    if layer.type is CellType.GREY and not 0 <= cells.min() <= cells.max() <= ON:
+        layer.make_room(layer.dtype)
+    layer.narrow_cells[...] = cells

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import DTypeLike
 
-from pymae.engine.cells import NUMBERS
+from pymae.engine.cells import BYTE, INT, NUMBERS, WORD
 from pymae.engine.context import Context, Variable
 from pymae.engine.layers import Input, Layer
 from pymae.graph.model import CellType
@@ -22,7 +22,11 @@ class Tape:
 
     The filter does all that depends on its layers' cells through `run` and the methods built on it. The
     rest (checks, kernels, tables of points, the choice of a method) is not done again until a `&variable`
-    among its arguments changes, unless it can `follow` that, or something that it has read through `watch`.
+    among its arguments changes, unless it can `follow` that, or something that it has read through `watch`,
+    or until one of its layers widens.
+
+    A filter reads a Layer's `narrow_cells` if it is right for greys of any width, and otherwise its `cells`.
+    Its `np.ndarray` parameters get greys as `cells_of` gives them, so it must be right for bytes.
     """
 
     def __init__(self, context: Context, values: Collection[Any] = ()) -> None:
@@ -40,6 +44,15 @@ class Tape:
     @property
     def target(self) -> Layer:
         return self.context.target
+
+    def cells_of(self, *layers: Layer) -> list[np.ndarray]:
+        """For numpy's steps: all bytes or all `cells`. On mixed types it is slow, and rounds otherwise."""
+        return [layer.narrow_cells if self.takes_bytes(layers) else layer.cells for layer in layers]
+
+    def takes_bytes(self, layers: Collection[Layer]) -> bool:
+        """Whether they all hold bytes, and the target is under 32 bits too."""
+        is_narrow = self.target.narrow_cells.itemsize < INT.itemsize
+        return is_narrow and all(layer.narrow_cells.dtype == BYTE for layer in layers)
 
     def watch(self, read: Callable[[], _T]) -> _T:
         """What `read` gives now. The tape holds only while it gives the same."""
@@ -95,26 +108,47 @@ class Tape:
         return spare
 
     def result(
-        self, shape: tuple[int, ...], dtype: DTypeLike = np.float32, types: Collection[CellType] = NUMBERS
-    ) -> np.ndarray:
-        """Where to compute the result: if possible in a target of these `types`, which spares a copy."""
-        layer = self._writable
-        if layer and layer.type in types and (layer.shape, layer.cells.dtype) == (shape, dtype):
-            return layer.cells
+        self, shape: tuple[int, ...], dtype: DTypeLike = np.float32, types: Collection[CellType] = NUMBERS,
+        *, or_wider: bool = False,
+    ) -> np.ndarray:  # fmt: skip
+        """Where to compute the result: if possible in a target of these `types`, which spares a copy.
+
+        `or_wider` is for a step that can write its ints into any type that holds them.
+        """
+        layer, dtype = self._writable, np.dtype(dtype)
+        if layer and layer.type in types and layer.shape == shape:
+            is_grey = layer.type is CellType.GREY and dtype in (BYTE, WORD, INT)
+            if is_grey:
+                layer.make_room(dtype)
+            if layer.narrow_cells.dtype == dtype or (is_grey and or_wider):
+                return layer.narrow_cells
         return self.spare(shape, dtype)
 
+    def within_bytes(self, values: np.ndarray) -> np.ndarray:
+        """The result, for `values` that are sure to lie from 0 to under 256: a grey target need not widen."""
+        layer = self._writable
+        if layer and layer.type is CellType.GREY and layer.shape == values.shape:
+            return self.copy(layer.narrow_cells, values)
+        return values
+
     def paint(self, values: np.ndarray) -> None:
-        if not self._is_in_place(values):
+        if self._is_in_place(values):
+            return
+        layer = self._writable
+        if layer and layer.type in NUMBERS and (values.shape, values.dtype) == (layer.shape, BYTE):
+            self.copy(layer.narrow_cells, values)
+        else:
             self.run(self.target.paint, values)
 
     def store(self, cells: np.ndarray, cell_type: CellType) -> None:
         if self._is_in_place(cells):
             return
         if self._writable and self._writable.type is cell_type:
-            self.copy(self._writable.cells, cells)
+            self._writable.make_room(cells.dtype)
+            self.copy(self._writable.narrow_cells, cells)
         else:
             self.run(self.target.store, cells, cell_type)
 
     def _is_in_place(self, array: np.ndarray) -> bool:
         """Whether it came from `result` as the target's own cells."""
-        return self._writable is not None and np.may_share_memory(array, self._writable.cells)
+        return self._writable is not None and np.may_share_memory(array, self._writable.narrow_cells)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pymae.engine.cells import to_values
 from pymae.engine.inspection import Neuron
 from pymae.engine.layers import Input
 from pymae.engine.network import Network
@@ -58,9 +59,8 @@ def take_sights(network: Network, names: Iterable[str], before: Mapping[str, Sig
         elif isinstance(layer, Input) and (layer in eyes or reads_whole_image(network.graph, layer.name)):
             sights[layer.name] = Sight(layer.image, layer.gaze)
         else:
-            sights[layer.name] = (
-                old if old and np.array_equal(old.values, layer.values) else Sight(layer.values.copy())
-            )
+            is_same = old and np.array_equal(old.values, to_values(layer.narrow_cells, layer.type))
+            sights[layer.name] = old if old and is_same else Sight(layer.copy_values())
     return sights
 
 

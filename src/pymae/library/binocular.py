@@ -3,14 +3,24 @@
 import numpy as np
 
 from pymae.engine.cells import ON
-from pymae.engine.context import Context
 from pymae.engine.layers import Layer
 from pymae.engine.tape import Tape
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType
 from pymae.graph.predefined import CONSTANTS
 from pymae.library.cellwise import energy, quotient
-from pymae.library.common import FLOAT, HALF, NUMBERS, cached, loops, narrowed, result_like, widened
+from pymae.library.common import (
+    FLOAT,
+    HALF,
+    NUMBERS,
+    are_bytes,
+    cached,
+    each_cell,
+    loops,
+    narrowed,
+    result_like,
+    widened,
+)
 from pymae.library.sampling import Sampler, at_target_size, nearest_points
 from pymae.registry import decorators as register
 from pymae.registry.catalogue import define
@@ -38,7 +48,8 @@ def te_filter(
             )
 
         tape.fill(sums[inner(0, 0)], np.add, first[inner(-dx, -dy)], second[inner(dx, dy)], dtype=np.float32)
-    return narrowed(tape.fill(tape.result(sums.shape), np.multiply, sums, HALF), tape)
+    means = tape.fill(tape.result(sums.shape), np.multiply, sums, HALF)
+    return tape.within_bytes(means) if are_bytes(first, second) else narrowed(means, tape)
 
 
 @register.filter(same_size=True)
@@ -85,8 +96,9 @@ def mae_minus_filter(first: Layer, second: Layer, *others: Layer, tape: Tape) ->
     if len(sources) % 2 or any(source.type != cell_type for source in sources):
         raise PymaeError("it needs an even number of sources, all of one type")
     half = len(sources) // 2
-    pairs = [(a.cells, b.cells) for a, b in zip(sources[:half], sources[half:], strict=True)]
-    shape, dtype = first.shape, first.cells.dtype
+    cells = [source.cells for source in sources] if others else tape.cells_of(first, second)
+    pairs = list(zip(cells[:half], cells[half:], strict=True))
+    shape, dtype = first.shape, cells[0].dtype
     distance = tape.result(shape, dtype, (cell_type,))
     if cell_type is CellType.BLACK_AND_WHITE:
         leads, here = tape.fill(tape.spare(shape, bool), np.greater, *pairs[0]), tape.spare(shape, bool)
@@ -96,6 +108,8 @@ def mae_minus_filter(first: Layer, second: Layer, *others: Layer, tape: Tape) ->
     elif others:
         squared = energy((tape.fill(distance, np.subtract, *pair) for pair in pairs), tape.spare(shape), tape)
         tape.copy(distance, tape.fill(squared, np.sqrt, squared))
+    elif dtype == np.uint8:
+        each_cell(distance, loops().distance, *pairs[0], tape=tape)
     else:
         tape.fill(distance, np.abs, tape.fill(distance, np.subtract, *pairs[0]))
     tape.store(distance, cell_type)
@@ -123,10 +137,11 @@ def tf_tn_filter(first: np.ndarray, second: np.ndarray, tape: Tape) -> np.ndarra
 
 @register.filter(same_size=True, source_types=NUMBERS, target_types=NUMBERS)
 def complex_cell_filter(
-    left: np.ndarray, right: np.ndarray, left_odd: np.ndarray, right_odd: np.ndarray, tape: Tape
+    left: Layer, right: Layer, left_odd: Layer, right_odd: Layer, tape: Tape
 ) -> np.ndarray:
     """The energy of two binocular simple cells."""
-    return _binocular_energy((left, right), (left_odd, right_odd), tape.result(left.shape), tape)
+    even, odd = (left.values, right.values), (left_odd.values, right_odd.values)
+    return _binocular_energy(even, odd, tape.result(left.shape), tape)
 
 
 def _binocular_energy(even: _Pair, odd: _Pair, into: np.ndarray, tape: Tape) -> np.ndarray:
@@ -168,26 +183,38 @@ def mt_cell(
 
 
 @register.filter(same_size=True, source_types=FLOAT, target_types=FLOAT)
-def disparity_map_filter(mismatch: Layer, stage: int, disparity: int, context: Context) -> np.ndarray | None:
+def disparity_map_filter(mismatch: Layer, stage: int, disparity: int, tape: Tape) -> np.ndarray | None:
     """Remember each cell's deepest minima as `disparity` sweeps, then choose those that neighbours share."""
-    state = context.state
-    if stage == CONSTANTS["DISPARITY_MAP_FILTER_INIT"] or not state:
-        state.update(
-            depths=np.full((_MINIMA_KEPT, *mismatch.shape), np.inf, np.float32),
-            disparities=np.zeros((_MINIMA_KEPT, *mismatch.shape), np.float32),
-            last=np.full(mismatch.shape, np.inf, np.float32),
-            last_disparity=0,
-            falling=np.ones(mismatch.shape, bool),
-        )
-    if stage == CONSTANTS["DISPARITY_MAP_FILTER_SAMPLE"]:
-        minima = state["depths"], state["disparities"]
-        loops().keep_minima(mismatch.cells, state["last"], state["last_disparity"], state["falling"], *minima)
-        state["last_disparity"] = disparity
-        return np.array(disparity)
-    if stage == CONSTANTS["DISPARITY_MAP_FILTER_OPTIMIZE"]:
-        from pymae.library.sweeps import agree_with_neighbours
+    state, cells, keep_minima = tape.context.state, mismatch.cells, loops().keep_minima
+    staged, swept = tape.follow(2)
+    tape.watch_variable(staged)
 
+    def reset() -> None:
+        state.update(
+            depths=np.full((_MINIMA_KEPT, *cells.shape), np.inf, np.float32),
+            disparities=np.zeros((_MINIMA_KEPT, *cells.shape), np.float32),
+            last=np.full(cells.shape, np.inf, np.float32),
+            last_disparity=0,
+            falling=np.ones(cells.shape, bool),
+        )
+
+    def sample(shown: np.ndarray) -> None:
+        now, last = int(swept.held), state["last_disparity"]
+        minima = state["depths"], state["disparities"]
+        keep_minima(cells, now, state["last"], last, state["falling"], *minima, shown)
+        state["last_disparity"] = now
+
+    def choose(chosen: np.ndarray) -> None:
         upward = state["disparities"][:, ::-1].copy()
-        agree_with_neighbours(upward, _AGREEMENT_PASSES)
-        return upward[0, ::-1]
+        loops("sweeps").agree_with_neighbours(upward, _AGREEMENT_PASSES)
+        chosen[...] = upward[0, ::-1]
+
+    if stage == CONSTANTS["DISPARITY_MAP_FILTER_INIT"]:
+        tape.run(reset)
+    elif not state:
+        reset()
+    if stage == CONSTANTS["DISPARITY_MAP_FILTER_SAMPLE"]:
+        return tape.fill(tape.result(cells.shape), sample)
+    if stage == CONSTANTS["DISPARITY_MAP_FILTER_OPTIMIZE"]:
+        return tape.fill(tape.result(cells.shape), choose)
     return None

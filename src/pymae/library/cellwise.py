@@ -5,7 +5,7 @@ from itertools import cycle, starmap
 
 import numpy as np
 
-from pymae.engine.cells import ON, dtype_of
+from pymae.engine.cells import BYTE, ON, dtype_of
 from pymae.engine.context import Variable
 from pymae.engine.layers import Layer
 from pymae.engine.tape import Tape
@@ -17,6 +17,7 @@ from pymae.library.common import (
     NOT_COLOUR,
     NUMBERS,
     WHITE,
+    are_bytes,
     each_cell,
     floats,
     loops,
@@ -29,6 +30,8 @@ from pymae.library.common import (
 from pymae.library.smoothing import local_mean
 from pymae.registry import decorators as register
 
+_BYTES_IN_A_WORD = 257
+"""How many can be added up in 16 bits."""
 _BAND_BITS = {CellType.GREY: 0xE0, CellType.BLACK_AND_WHITE: 0x80, **dict.fromkeys(COLOURS, 0x808080)}
 
 
@@ -63,7 +66,9 @@ def invert(source: np.ndarray, tape: Tape) -> np.ndarray | None:
 @register.filter(same_size=True, target_types=NUMBERS)
 def gain(source: Layer, factor: float, offset: float = 0, *, tape: Tape) -> None:
     image, result = numbers(source, tape), tape.result(source.shape)
-    store_rounded(tape.fill(result, loops().scale_and_shift, image, factor, float(offset)), tape)
+    tape.fill(result, loops().scale_and_shift, image, factor, float(offset))
+    ends_fit = 0 <= offset <= ON and 0 <= ON * factor + offset <= ON
+    store_rounded(result, tape, fits_bytes=ends_fit and are_bytes(image))
 
 
 @register.filter(same_size=True, target_types=NUMBERS)
@@ -74,21 +79,25 @@ def stretch_contrast(source: Layer, tape: Tape) -> None:
     def from_extremes(result: np.ndarray) -> None:
         stretch(image, image.item(image.argmin()), image.item(image.argmax()), result)
 
-    store_rounded(tape.fill(tape.result(image.shape), from_extremes), tape)
+    stretched = tape.fill(tape.result(image.shape), from_extremes)
+    store_rounded(stretched, tape, fits_bytes=source.type is not CellType.FLOAT)
 
 
 @register.filter(same_size=True, target_types=NUMBERS)
 def equalize_histogram(source: Layer, tape: Tape) -> np.ndarray:
     import cv2
 
-    levels = tape.fill(tape.spare(source.shape, np.uint8), loops().clip_to_bytes, numbers(source, tape))
-    result = tape.result(source.shape, dtype_of(tape.target.type))
-    return tape.copy(result, tape.fill(levels, cv2.equalizeHist, levels))
+    levels, even = numbers(source, tape), tape.result(source.shape, np.uint8)
+    if not are_bytes(levels):
+        levels = tape.fill(even, loops().clip_to_bytes, levels)
+    return tape.fill(even, cv2.equalizeHist, levels)
 
 
 @register.filter(name="robot_sum_filter", same_size=True, source_types=NOT_COLOUR, target_types=NUMBERS)
 @register.filter(same_size=True, source_types=NOT_COLOUR, target_types=NUMBERS)
 def add_filter(first: np.ndarray, *others: np.ndarray, tape: Tape) -> np.ndarray:
+    if 0 < len(others) < _BYTES_IN_A_WORD and are_bytes(first, *others):
+        return _sum_of_bytes(first, others, tape)
     is_float = any(source.dtype.kind == "f" for source in (first, *others))
     total = tape.result(first.shape, np.float32 if is_float else np.int32)
     for source in others:
@@ -104,7 +113,7 @@ def sum_square_outputs(first: np.ndarray, *others: np.ndarray, tape: Tape) -> np
 
 @register.filter(same_size=True, source_types=NUMBERS, target_types=FLOAT)
 def divide_outputs(dividend: Layer, divisor: Layer, tape: Tape) -> np.ndarray:
-    return quotient(dividend.cells, divisor.cells, tape)
+    return quotient(dividend.narrow_cells, divisor.narrow_cells, tape)
 
 
 @register.filter(name="ti_filter", same_size=True)
@@ -115,7 +124,8 @@ def edge_filter(first: Layer, second: Layer, tape: Tape) -> None:
     if first.type is CellType.FLOAT:
         _mark(tape, loops().mark_unequal, first.cells, second.cells)
     else:
-        _mark(tape, loops().mark_unequal_bits, first.cells, second.cells, _BAND_BITS[first.type])
+        bits = _BAND_BITS[first.type]
+        _mark(tape, loops().mark_unequal_bits, first.narrow_cells, second.narrow_cells, bits)
 
 
 @register.filter(same_size=True)
@@ -199,27 +209,38 @@ def quotient(dividend: np.ndarray, divisor: np.ndarray, tape: Tape) -> np.ndarra
     return each_cell(tape.result(tape.target.shape), loops().divide, dividend, divisor, tape=tape)
 
 
+def _sum_of_bytes(first: np.ndarray, others: Sequence[np.ndarray], tape: Tape) -> np.ndarray:
+    total = tape.result(first.shape, np.uint16, or_wider=True)
+    each_cell(total, loops().add, first, others[0], tape=tape)
+    for source in others[1:]:
+        each_cell(total, loops().add_to, source, tape=tape)
+    return total
+
+
 def _in_type(result: np.ndarray, *operands: np.ndarray) -> dict[str, np.dtype]:
     """The option that makes numpy compute in the result's type; none if it would anyway, which is quicker."""
     return {} if all(operand.dtype == result.dtype for operand in operands) else {"dtype": result.dtype}
 
 
 def _channel(source: Layer, index: int, tape: Tape) -> np.ndarray:
-    return tape.fill(tape.result(source.shape, np.int32), loops().channel, source.cells, 8 * index)
+    levels = tape.result(source.shape, np.uint8, or_wider=True)
+    return tape.fill(levels, loops().channel, source.cells, 8 * index)
 
 
 def _mark(tape: Tape, loop: Callable[..., None], *arguments: object) -> None:
     """Run a loop that turns each cell on or off, in the target's own type."""
     cell_type = tape.target.type
-    marks = tape.result(tape.target.shape, dtype_of(cell_type), (cell_type,))
+    dtype = BYTE if cell_type is CellType.GREY else dtype_of(cell_type)
+    marks = tape.result(tape.target.shape, dtype, (cell_type,), or_wider=True)
     tape.store(each_cell(marks, loop, *arguments, WHITE if cell_type.is_colour else ON, tape=tape), cell_type)
 
 
 def _keep_where(compare: np.ufunc, first: Layer, second: Layer, tape: Tape) -> None:
     _require_one_type(first, second)
-    is_kept = tape.fill(tape.spare(first.shape, bool), compare, first.cells, second.cells)
-    kept = tape.result(first.shape, first.cells.dtype, (first.type,))
-    tape.store(tape.fill(kept, np.multiply, first.cells, is_kept), first.type)
+    cells, others = tape.cells_of(first, second)
+    is_kept = tape.fill(tape.spare(first.shape, bool), compare, cells, others)
+    kept = tape.result(first.shape, cells.dtype, (first.type,))
+    tape.store(tape.fill(kept, np.multiply, cells, is_kept), first.type)
 
 
 def _require_one_type(first: Layer, second: Layer) -> None:

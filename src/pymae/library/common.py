@@ -43,7 +43,7 @@ def cached(context: Context, compute: Callable[..., _T], *arguments: Hashable) -
 
 def intensity(layer: Layer) -> np.ndarray:
     """The cells as floats; for colours, the mean of the channels."""
-    return convert_cells(layer.cells, layer.type, CellType.FLOAT)
+    return convert_cells(layer.narrow_cells, layer.type, CellType.FLOAT)
 
 
 def each_cell(into: np.ndarray, loop: Callable[..., None], *arguments: object, tape: Tape) -> np.ndarray:
@@ -61,7 +61,7 @@ def numbers(layer: Layer, tape: Tape) -> np.ndarray:
     """The intensity, for a loop that turns ints to floats as it goes."""
     if layer.type.is_colour:
         return tape.fill(tape.spare(layer.shape), loops().mean_of_channels, layer.cells)
-    return layer.cells
+    return layer.narrow_cells
 
 
 def floats(layer: Layer, tape: Tape) -> np.ndarray:
@@ -106,12 +106,17 @@ def narrowed(values: np.ndarray, tape: Tape) -> np.ndarray | None:
     return None
 
 
-def store_rounded(filtered: np.ndarray, tape: Tape) -> None:
+def are_bytes(*arrays: np.ndarray) -> bool:
+    """Whether they are all greys or marks held as bytes."""
+    return all(array.dtype == np.uint8 and array.ndim == 2 for array in arrays)
+
+
+def store_rounded(filtered: np.ndarray, tape: Tape, *, fits_bytes: bool = False) -> None:
     """Paint a result that is shaped like `channels`, and may be overwritten."""
     if filtered.ndim == 2:
         if tape.target.type is not CellType.FLOAT:
             tape.fill(filtered, np.add, filtered, HALF)
-        tape.store(filtered, CellType.FLOAT)
+        tape.store(tape.within_bytes(filtered) if fits_bytes else filtered, CellType.FLOAT)
     elif filtered.dtype == np.uint8:
         tape.store(_packed(filtered), CellType.COLOUR)
     else:

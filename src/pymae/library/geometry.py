@@ -10,7 +10,8 @@ from pymae.engine.context import Variable
 from pymae.engine.layers import Input, Layer
 from pymae.engine.tape import Tape
 from pymae.errors import PymaeError
-from pymae.library.common import Shape, channels, require_positive, result_like, store_rounded
+from pymae.graph.model import CellType
+from pymae.library.common import Shape, are_bytes, channels, require_positive, result_like, store_rounded
 from pymae.library.sampling import Sampler, gaze_reader, grid, log_polar_steps, middle_reader, picking
 from pymae.registry import decorators as register
 
@@ -21,7 +22,7 @@ _JUST_UNDER_ZERO = -sys.float_info.min
 @register.filter(name="copy_nl_filter", same_size=True)
 @register.filter(same_size=True)
 def copy_filter(source: Layer, tape: Tape) -> None:
-    tape.store(source.cells, source.type)
+    tape.store(source.narrow_cells, source.type)
 
 
 @register.filter
@@ -82,9 +83,9 @@ def merge_filter(first: Layer, *others: Layer, unused: int = 0, tape: Tape) -> N
     edges = (np.linspace(0, width, len(sources) + 1) + 0.5).astype(int).tolist()
     if (np.diff(edges) == 0).any():
         raise PymaeError(f"a target {width} wide has no room for {len(sources)} sources")
-    merged = _moved_cells(first, tape)
+    merged = _moved_cells(max(sources, key=lambda source: source.narrow_cells.itemsize), tape)
     for source, left, right in zip(sources, edges, edges[1:], strict=False):
-        _scaling(source.shape, (height, right - left)).read(source.cells, merged, tape, left)
+        _scaling(source.shape, (height, right - left)).read(source.narrow_cells, merged, tape, left)
     tape.store(merged, first.type)
 
 
@@ -104,17 +105,18 @@ def map_image_v1(source: Layer, input_name: str, log_factor: float, tape: Tape) 
 @register.filter
 def resize(source: Layer, tape: Tape) -> None:
     """Smoothly stretch the source to the target's size."""
-    _stretch(channels(source.cells, source.type, tape), tape)
+    _stretch(source.narrow_cells, source.type, tape)
 
 
 @register.filter
 def crop_and_resize(source: Layer, x: int, y: int, width: int, height: int, tape: Tape) -> None:
     """Stretch the box whose bottom left corner is (x, y), less what lies outside the source."""
     require_positive(width=width, height=height)
-    box = source.cells[::-1][max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)][::-1]
+    upward = source.narrow_cells[::-1]
+    box = upward[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)][::-1]
     if not box.size:
         raise PymaeError(f"the {width}x{height} box at ({x}, {y}) lies outside '{source.name}'")
-    _stretch(channels(box, source.type, tape), tape)
+    _stretch(box, source.type, tape)
 
 
 def resized(image: np.ndarray, shape: Shape) -> np.ndarray:
@@ -123,13 +125,20 @@ def resized(image: np.ndarray, shape: Shape) -> np.ndarray:
     return cv2.resize(image, shape[::-1], interpolation=_interpolation(image, shape))
 
 
-def _stretch(picture: np.ndarray, tape: Tape) -> None:
+def _stretch(cells: np.ndarray, cell_type: CellType, tape: Tape) -> None:
     import cv2
 
     shape = tape.target.shape
+    # Only when it halves does OpenCV round bytes as `store_rounded` does floats.
+    is_halved = cells.shape == (2 * shape[0], 2 * shape[1])
+    stays_bytes = is_halved and are_bytes(cells) and tape.target.type is CellType.GREY
+    picture = cells if stays_bytes else channels(cells, cell_type, tape)
     result = result_like(picture, shape, tape)
     tape.run(cv2.resize, picture, shape[::-1], result, 0, 0, _interpolation(picture, shape))
-    store_rounded(result, tape)
+    if stays_bytes:
+        tape.store(result, CellType.GREY)
+    else:
+        store_rounded(result, tape, fits_bytes=are_bytes(cells))
 
 
 def _interpolation(image: np.ndarray, shape: Shape) -> int:
@@ -200,15 +209,15 @@ def _steps(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _move(source: Layer, step: Callable[[np.ndarray, np.ndarray], None], tape: Tape) -> None:
-    tape.store(tape.fill(_moved_cells(source, tape), step, source.cells), source.type)
+    tape.store(tape.fill(_moved_cells(source, tape), step, source.narrow_cells), source.type)
 
 
 def _resample(source: Layer, sampler: Sampler, tape: Tape) -> None:
-    tape.store(sampler.read(source.cells, _moved_cells(source, tape), tape), source.type)
+    tape.store(sampler.read(source.narrow_cells, _moved_cells(source, tape), tape), source.type)
 
 
 def _moved_cells(source: Layer, tape: Tape) -> np.ndarray:
-    return tape.result(tape.target.shape, source.cells.dtype, (source.type,))
+    return tape.result(tape.target.shape, source.narrow_cells.dtype, (source.type,), or_wider=True)
 
 
 def _scaling(source: Shape, target: Shape) -> Sampler:

@@ -1,6 +1,6 @@
 """Compiled loops for what would take numpy several passes. The arrays that they write come last.
 
-Those are contiguous and share no memory with the others. Cells are computed in 32-bit floats.
+Those are contiguous and share no memory with the others. Fractions are computed in 32-bit floats.
 """
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from pymae.kernels.compiling import kernel
 
 _ON = 255
+_CELLS_AT_ONCE = 256
 _LARGEST = np.finfo(np.float32).max
 
 
@@ -39,6 +40,11 @@ def channel(colours: np.ndarray, shift: int, levels: np.ndarray) -> None:
 @kernel
 def mark_above(cells: np.ndarray, level: float, on: int, marks: np.ndarray) -> None:
     source, out = cells.ravel(), marks.ravel()
+    if cells.itemsize == 1 and 0 <= np.float32(level) <= _ON:  # A vector holds four times as many bytes.
+        highest_off = np.uint8(np.float32(level))
+        for at in range(len(out)):
+            out[at] = np.int32(on if np.uint8(source[at]) > highest_off else 0)
+        return
     for at in range(len(out)):
         out[at] = np.int32(on if np.float32(source[at]) > np.float32(level) else 0)
 
@@ -55,6 +61,27 @@ def mark_unequal_bits(first: np.ndarray, second: np.ndarray, bits: int, on: int,
     a, b, out = first.ravel(), second.ravel(), marks.ravel()
     for at in range(len(out)):
         out[at] = np.int32(on if np.int32((a[at] ^ b[at]) & bits) else 0)
+
+
+@kernel
+def add(first: np.ndarray, second: np.ndarray, sums: np.ndarray) -> None:
+    a, b, out = first.ravel(), second.ravel(), sums.ravel()
+    for at in range(len(out)):
+        out[at] = a[at] + b[at]
+
+
+@kernel
+def add_to(cells: np.ndarray, sums: np.ndarray) -> None:
+    source, out = cells.ravel(), sums.ravel()
+    for at in range(len(out)):
+        out[at] += source[at]
+
+
+@kernel
+def distance(first: np.ndarray, second: np.ndarray, distances: np.ndarray) -> None:
+    a, b, out = first.ravel(), second.ravel(), distances.ravel()
+    for at in range(len(out)):
+        out[at] = max(a[at], b[at]) - min(a[at], b[at])
 
 
 @kernel
@@ -127,8 +154,8 @@ def label_where_larger(
 
 @kernel
 def keep_minima(
-    mismatch: np.ndarray, last: np.ndarray, last_disparity: int, falling: np.ndarray, depths: np.ndarray,
-    disparities: np.ndarray,
+    mismatch: np.ndarray, disparity: int, last: np.ndarray, last_disparity: int, falling: np.ndarray,
+    depths: np.ndarray, disparities: np.ndarray, shown: np.ndarray,
 ) -> None:  # fmt: skip
     """Rank the last sample among the minima of the cells where it was one, and then take this as the last."""
     if not (
@@ -139,8 +166,16 @@ def keep_minima(
     now, before, was_falling = mismatch.ravel(), last.ravel(), falling.ravel()
     kept = len(depths)
     ranked, found_at = depths.reshape(kept, -1), disparities.reshape(kept, -1)
-    for at in range(len(now)):
-        if was_falling[at] and not now[at] < before[at]:
+    for start in range(0, len(now), _CELLS_AT_ONCE):
+        block = range(np.uintp(start), np.uintp(min(start + _CELLS_AT_ONCE, len(now))))
+        has_minimum = False
+        for at in block:
+            has_minimum |= was_falling[at] & (not now[at] < before[at])
+        if not has_minimum:
+            continue
+        for at in block:
+            if not was_falling[at] or now[at] < before[at]:
+                continue
             rank = kept - 1
             while rank >= 0 and before[at] <= ranked[rank, at]:
                 if rank + 1 < kept:
@@ -149,6 +184,7 @@ def keep_minima(
                 rank -= 1
     for at in range(len(now)):
         before[at], was_falling[at] = now[at], now[at] < before[at]
+    shown.fill(np.float32(disparity))
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Functions that any script can call."""
 
-from pymae.engine.cells import ON
+from pymae.engine.cells import ON, to_values
 from pymae.engine.context import Context
 from pymae.engine.layers import Input, Layer
 from pymae.errors import PymaeError, did_you_mean
@@ -75,13 +75,13 @@ def layer_height(layer: Layer) -> int:
 
 @register.function
 def layer_mean(layer: Layer) -> float:
-    return float(layer.values.mean())
+    return float(to_values(layer.narrow_cells, layer.type).mean())
 
 
 @register.function
 def cell(layer: Layer, x: int, y: int) -> float:
     """As stored, so a colour is R + 256 G + 65536 B."""
-    value: float = layer.cells[_row_and_column(layer, x, y)].item()
+    value: float = layer.narrow_cells[_row_and_column(layer, x, y)].item()
     return value
 
 

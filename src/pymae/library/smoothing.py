@@ -12,6 +12,7 @@ from pymae.library.common import (
     FLOAT,
     NUMBERS,
     Shape,
+    are_bytes,
     channels,
     correlate,
     each_cell,
@@ -37,13 +38,14 @@ def gaussian_filter(source: Layer, size: int, sigma: float, tape: Tape) -> None:
     weights = _gaussian(size, sigma)
     picture = _picture(source, tape)
     blurred = _separable(picture, weights * MAE_GAUSSIAN_GAIN, weights, tape.result(picture.shape), tape)
-    store_rounded(blurred, tape)
+    store_rounded(blurred, tape, fits_bytes=are_bytes(source.narrow_cells))
 
 
 @register.filter
 def robot_gaussian_filter(source: Layer, size: int, sigma: float, tape: Tape) -> None:
     picture = _picture(source, tape)
-    store_rounded(local_mean(picture, size, sigma, tape.result(picture.shape), tape), tape)
+    blurred = local_mean(picture, size, sigma, tape.result(picture.shape), tape)
+    store_rounded(blurred, tape, fits_bytes=are_bytes(source.narrow_cells))
 
 
 @register.filter(same_size=True)
@@ -124,7 +126,7 @@ def _border_gains(shape: Shape, size: int, sigma: float) -> list[np.ndarray]:
 
 
 def _picture(source: Layer, tape: Tape) -> np.ndarray:
-    return channels(at_target_size(source.cells, tape), source.type, tape)
+    return channels(at_target_size(source.narrow_cells, tape), source.type, tape)
 
 
 def _size_for(sigma: float) -> int:

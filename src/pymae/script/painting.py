@@ -59,4 +59,4 @@ def paste(network: "Network", name: str) -> None:
     if source.shape != target.shape:
         sizes = [f"'{layer.name}' is {layer.spec.width}x{layer.spec.height}" for layer in (source, target)]
         raise PymaeError(f"cannot paste: {sizes[0]} and {sizes[1]}")
-    target.paint(source.values)
+    target.paint(to_values(source.narrow_cells, source.type))

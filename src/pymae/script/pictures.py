@@ -20,7 +20,7 @@ def save(layer: Layer, path: str) -> None:
     if _keeps_numbers(layer, path):
         write_image(path, layer.values.astype(np.float32))
         return
-    values = np.nan_to_num(layer.values)
+    values = np.nan_to_num(layer.copy_values(), copy=False)
     low, high = values.min().item(), values.max().item()
     is_stretched = layer.type is CellType.FLOAT or low < 0 or high > 255
     if is_stretched:
