@@ -51,10 +51,21 @@ def to_cells(values: np.ndarray, cell_type: CellType, *, rgb: bool) -> np.ndarra
 
 def _is_on(values: np.ndarray) -> np.ndarray:
     """A picture with nothing above 1 is a mask; any other is greys."""
-    if values.ndim == 2:  # argmax starts far sooner than max.
-        return values > (_MIDDLE_OF_MASK if values.item(values.argmax()) <= 1 else _MIDDLE_OF_GREYS)
+    if values.ndim == 2:
+        return values > _middle_of(values)
     is_mask = values.max(axis=(-2, -1), keepdims=True) <= 1
     return np.where(is_mask, values > _MIDDLE_OF_MASK, values > _MIDDLE_OF_GREYS)
+
+
+def _middle_of(picture: np.ndarray) -> float:
+    # argmax starts far sooner than max.
+    return _MIDDLE_OF_MASK if picture.item(picture.argmax()) <= 1 else _MIDDLE_OF_GREYS
+
+
+def write_marks(cells: np.ndarray, picture: np.ndarray) -> None:
+    """Convert one picture of numbers straight into b&w cells."""
+    np.greater(picture, _middle_of(picture), cells.view(bool))
+    np.negative(cells, cells)
 
 
 def convert_cells(cells: np.ndarray, source: CellType, target: CellType) -> np.ndarray:

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import DTypeLike
 
-from pymae.engine.cells import BYTE, INT, NUMBERS, WORD
+from pymae.engine.cells import BYTE, INT, NUMBERS, WORD, write_marks
 from pymae.engine.context import Context, Variable
 from pymae.engine.layers import Input, Layer
 from pymae.graph.model import CellType
@@ -134,9 +134,11 @@ class Tape:
     def paint(self, values: np.ndarray) -> None:
         if self._is_in_place(values):
             return
-        layer = self._writable
-        if layer and layer.type in NUMBERS and (values.shape, values.dtype) == (layer.shape, BYTE):
+        layer = self._writable if values.shape == self.target.shape else None
+        if layer and layer.type in NUMBERS and values.dtype == BYTE:
             self.copy(layer.narrow_cells, values)
+        elif layer and layer.type is CellType.BLACK_AND_WHITE:
+            self.run(write_marks, layer.cells, values)
         else:
             self.run(self.target.paint, values)
 
