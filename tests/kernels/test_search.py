@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from pymae.kernels import reference
+from pymae.kernels import reference, search
+from pymae.kernels.column_search import nearest_by_columns
 from pymae.kernels.folding import fold
 from pymae.kernels.patterns import pack
 from pymae.kernels.search import nearest_by_label, nearest_rows
@@ -18,18 +19,18 @@ def tables_of(bits, shared):
 class Case:
     """Tables of uneven lengths, full of repeated rows, and queries from equal to opposite."""
 
-    def __init__(self, synapses, shared):
+    def __init__(self, synapses, shared, rows=ROWS, samples=SAMPLES):
         random = np.random.default_rng(synapses)
         tables = 1 if shared else NEURONS
         distinct = random.random((20, tables, synapses)) < 0.5
-        self.bits = distinct[random.integers(20, size=ROWS)]
-        self.labels = random.integers(-1, LABELS + 1, size=(ROWS, tables), dtype=np.int32)
+        self.bits = distinct[random.integers(20, size=rows)]
+        self.labels = random.integers(-1, LABELS + 1, size=(rows, tables), dtype=np.int32)
         self.labels[::2] = self.labels[::2, :1]  # Rows with one label in every lane can be dropped early.
-        noise = np.linspace(0, 1, SAMPLES)[:, None, None]
-        self.queries = self.bits[:SAMPLES] ^ (random.random((SAMPLES, NEURONS, synapses)) < noise)
+        noise = np.linspace(0, 1, samples)[:, None, None]
+        self.queries = self.bits[:samples] ^ (random.random((samples, NEURONS, synapses)) < noise)
         patterns = pack(self.queries)
         self.counts = np.zeros(patterns.shape[1] * patterns.shape[3], np.int32)
-        self.counts[:NEURONS] = ROWS if shared else [ROWS] * 16 + [0, 1, 70]
+        self.counts[:NEURONS] = rows if shared else [rows] * 16 + [0, 1, 70]
         self.arguments = patterns, tables_of(self.bits, shared), self.counts
 
     def table(self, neuron):
@@ -60,6 +61,41 @@ def test_nearest_by_label_equals_the_reference(synapses, shared):
     for neuron in range(NEURONS):
         expected = reference.nearest_by_label(case.queries[:, neuron], *case.table(neuron), LABELS)
         assert np.array_equal(distances[:, neuron], expected)
+
+
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize(("synapses", "samples"), [(1, 5), (80, 270), (255, 20), (4096, 3)])
+def test_nearest_rows_by_columns_equal_the_reference(synapses, samples, shared):
+    """One slot has no rows, one a few, and one more than a tile holds. The queries fill several batches."""
+    case = Case(synapses, shared, 700, samples)
+    slots = np.where(np.arange(700) % 9, 2, 0)
+    found = nearest_by_columns(*case.arguments, slots, LABELS, SEED, synapses + 1)
+    for neuron in range(NEURONS):
+        queries, (table, _) = case.queries[:, neuron], case.table(neuron)
+        expected = [-1] * samples, [synapses + 1] * samples
+        if len(table):
+            expected = reference.nearest_rows(queries, table, neuron, SEED)
+        by_slot = reference.nearest_by_label(queries, table, slots[: len(table)], LABELS)
+        np.testing.assert_equal([part[:, neuron] for part in found], [*expected, by_slot])
+
+
+@pytest.mark.parametrize(("dtype", "is_mixed"), [(np.int32, False), (np.float32, False), (np.int32, True)])
+def test_a_large_batch_gives_the_answers_of_small_ones(monkeypatch, dtype, is_mixed):
+    """The large one goes by columns, unless a row's label differs between neurons."""
+    calls = []
+    monkeypatch.setattr(search, "nearest_by_columns", lambda *a: calls.append(a) or nearest_by_columns(*a))
+    case, options = Case(80, False, 10_000, 130), {"seed": SEED, "missing": 81}
+    patterns, *stored = case.arguments
+    labels = (case.labels if is_mixed else case.labels[:, :1].repeat(NEURONS, 1)).astype(dtype)
+
+    def answers(patterns):
+        by_label = nearest_by_label(patterns, *stored, labels, label_count=LABELS, **options)
+        return [part[:, :NEURONS] for part in (*by_label, *nearest_rows(patterns, *stored, **options))]
+
+    small = [np.concatenate(parts) for parts in zip(*map(answers, np.split(patterns, 10)), strict=True)]
+    assert not calls
+    np.testing.assert_equal(answers(patterns), small)
+    assert len(calls) == (1 if is_mixed else 2)
 
 
 @pytest.mark.parametrize("shared", [False, True])

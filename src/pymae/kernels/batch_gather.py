@@ -14,7 +14,8 @@ from pymae.kernels.compiling import kernel
 from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
 from pymae.kernels.target import LANES
 from pymae.kernels.threads import run_jobs
-from pymae.kernels.vector import VECTOR, WORD, emit_address, scratch, store, vector
+from pymae.kernels.transposing import transpose_words
+from pymae.kernels.vector import VECTOR, WORD, emit_address, load, scratch, store, vector
 
 _FEWEST_SYNAPSES_PER_CELL = 4  # With fewer, laying the samples side by side costs more than it saves.
 
@@ -76,18 +77,17 @@ def _lay_together(first_cell: int, stop_cell: int, cells: Any, together: Any) ->
 def _less_than(
     first_job: int, stop_job: int, together: Any, offsets: Any, patterns: Any, origins: Any, chained: Any
 ) -> None:
-    words, by_neuron = patterns.shape[2], scratch(LANES)
+    words, square = patterns.shape[2], scratch(LANES)
     for job in range(first_job, stop_job):
         block, group = divmod(job, patterns.shape[1])
         seen, neurons = together[block, origins[group] :], min(LANES, len(offsets) - group * LANES)
-        by_neuron[:] = 0
         for word in range(words):
             start = word * WORD_BITS
             other = 0 if chained is None or word == words - 1 else start + WORD_BITS
             for lane in range(neurons):
                 in_each_sample = _less_words(seen, offsets, group * LANES + lane, start, other, chained)
-                store(by_neuron, (lane,), in_each_sample)
+                store(square, (lane,), in_each_sample)
+            square[neurons:] = 0
+            transpose_words(square)
             for sample in range(min(LANES, len(patterns) - block * LANES)):
-                lanes = patterns[np.uintp(block * LANES + sample), np.uintp(group), word]
-                for lane in range(LANES):
-                    lanes[lane] = by_neuron[lane, sample]
+                store(patterns, (block * LANES + sample, group, word), load(square, (sample,)))

@@ -1,6 +1,5 @@
 """Reading and comparing a run of cells at a time, for use inside the gather kernels."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -9,7 +8,7 @@ from numba.extending import intrinsic
 
 from pymae.kernels.patterns import WORD_BITS
 from pymae.kernels.target import HAS_BYTE_PERMUTE
-from pymae.kernels.vector import WORD, emit_address, emit_call, emit_prefetch
+from pymae.kernels.vector import WORD, emit_address, emit_call, emit_pick, emit_prefetch
 
 HALF_BITS = WORD_BITS // 2
 SHORT_RUN = 8
@@ -56,18 +55,13 @@ def _emit_permute(builder: Any, window: Any, places: Any) -> Any:
     """The bytes at these places of a window. One instruction picks from two of its quarters."""
     quarters = builder.bitcast(window, _QUARTER.as_pointer())
     parts = [builder.load(builder.gep(quarters, [WORD(part)]), align=1) for part in range(4)]
-    wide = _emit_pick(builder, places, places, range(_QUARTER.count))
+    wide = emit_pick(builder, places, places, range(_QUARTER.count))
     low, high = (
         emit_call(builder, "llvm.x86.avx512.vpermi2var.qi.512", _QUARTER, first, wide, second)
         for first, second in (parts[:2], parts[2:])
     )
     picked = builder.select(builder.icmp_signed("<", wide, _QUARTER(None)), high, low)
-    return _emit_pick(builder, picked, picked, range(places.type.count))
-
-
-def _emit_pick(builder: Any, first: Any, second: Any, places: Sequence[int]) -> Any:
-    """The items at fixed places of two vectors laid end to end."""
-    return builder.shuffle_vector(first, second, ir.VectorType(WORD, len(places))(list(map(WORD, places))))
+    return emit_pick(builder, picked, picked, range(places.type.count))
 
 
 def _emit_settled(builder: Any, run: Any, cell: Any) -> Any:
@@ -114,9 +108,9 @@ def less_bits(
             return _emit_weighed(builder, run, builder.load(address, align=1))
 
         run, last = _emit_settled(builder, read(arguments[3], WORD_BITS), cells.dtype), read(arguments[4], 1)
-        others = _emit_pick(builder, last, last, [0] * WORD_BITS)
+        others = emit_pick(builder, last, last, [0] * WORD_BITS)
         if chained != types.none:
-            others = _emit_pick(builder, run, others, range(1, WORD_BITS + 1))
+            others = emit_pick(builder, run, others, range(1, WORD_BITS + 1))
         return builder.bitcast(emit_less(builder, cells.dtype, run, others), WORD)
 
     return types.uint32(cells, offsets, weights, types.intp, types.intp, chained), emit

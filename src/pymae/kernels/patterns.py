@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pymae.kernels.target import LANES
 
 WORD_BITS = 32
+BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 
 Patterns = NDArray[np.uint32]
 Words = NDArray[np.uint32]  # Axes (..., word): the same on every CPU.

@@ -9,7 +9,16 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from pymae.kernels.target import HAS_AVX2, HAS_WORD_POPCOUNT, LANES
-from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_call, emit_prefetch, emit_splat, vector
+from pymae.kernels.vector import (
+    VECTOR,
+    WORD,
+    emit_address,
+    emit_call,
+    emit_full_adder,
+    emit_prefetch,
+    emit_splat,
+    vector,
+)
 
 Parts = list[list[Any]]  # The vectors of a pattern's first words, and those of its tail.
 
@@ -121,12 +130,10 @@ def _sum(builder: Any, terms: list[Any]) -> Any:
 
 def _carry_save(builder: Any, words: list[Any], weight: int = 1) -> list[tuple[Any, int]]:
     """Fewer words, each with a weight, that hold the same count: an adder turns three words into two."""
-    carries = []
+    carries: list[Any] = []
     while len(words) >= 3:
-        a, b, c, *rest = words
-        odd = builder.xor(a, b)
-        carries.append(builder.or_(builder.and_(a, b), builder.and_(odd, c)))
-        words = [*rest, builder.xor(odd, c)]
+        low, high = emit_full_adder(builder, *words[:3])
+        words, carries = [*words[3:], low], [*carries, high]
     return [(word, weight) for word in words] + (_carry_save(builder, carries, 2 * weight) if carries else [])
 
 

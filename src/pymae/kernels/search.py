@@ -19,6 +19,7 @@ from pymae.kernels.blocks import (
     run_search,
     sift,
 )
+from pymae.kernels.column_search import nearest_by_columns, suits_columns
 from pymae.kernels.compiling import inlined, kernel
 from pymae.kernels.folding import Folded
 from pymae.kernels.label_search import SPARE_SLOTS, find_slots, keep_least
@@ -26,10 +27,9 @@ from pymae.kernels.patterns import Patterns
 from pymae.kernels.popcount import load_query
 from pymae.kernels.target import LANES
 from pymae.kernels.threads import run_jobs
-from pymae.kernels.ties import query_key, row_codes, row_of
+from pymae.kernels.ties import NO_TICKET, query_key, row_codes, row_of
 from pymae.kernels.vector import any_lane, largest, load, minimum, minimum_where_equal, scratch, splat, store
 
-_NO_TICKET = 2**32 - 1
 _STEPS_PER_LOOK_UP = 50  # In a large memory, most miss the cache.
 
 
@@ -37,6 +37,9 @@ def nearest_rows(
     patterns: Patterns, tables: Folded, counts: Integers, *, seed: int, missing: int
 ) -> tuple[Integers, Integers]:
     """Rows and distances, with the axes (sample, neuron). An empty table gives -1 and `missing`."""
+    if suits_columns(patterns, tables, counts):
+        one_slot = np.zeros(counts.max(), np.uint8)
+        return nearest_by_columns(patterns, tables, counts, one_slot, 1, seed, missing)[:2]
     samples, groups = patterns.shape[:2]
     rows, distances = _answers(samples, groups), _answers(samples, groups)
     rest = seed, missing, rows, distances, None, None
@@ -58,6 +61,15 @@ def nearest_by_label(
 
     `labels` has the axes (row, table).
     """
+    if suits_columns(patterns, tables, counts, label_count):
+        used = labels[: counts.max()]
+        if (used == used[:, :1]).all():  # Otherwise no tile would have just one label.
+            given = used[:, 0].astype(np.float64)
+            slots = np.where((given >= 0) & (given < label_count), given, label_count).astype(np.intp)
+            rows, distances, by_slot = nearest_by_columns(
+                patterns, tables, counts, slots, label_count + 1, seed, missing
+            )
+            return rows, distances, by_slot[..., :label_count]
     samples, groups = patterns.shape[:2]
     rows, distances = _answers(samples, groups), _answers(samples, groups)
     by_label = np.full((samples, groups, label_count + SPARE_SLOTS, LANES), missing, np.int32)
@@ -135,7 +147,7 @@ def _find_rows(
         for at in range(samples):
             store(keys, (at,), query_key(patterns, first + at, group, seed))
             store(nearest, (at,), splat(missing))
-            store(tickets, (at,), splat(_NO_TICKET))
+            store(tickets, (at,), splat(NO_TICKET))
         longest = largest(count)
         blocks = -(-longest // step)
         # Start where this group's own rows lie in a shared table, for a close bound from the outset.

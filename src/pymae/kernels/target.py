@@ -6,7 +6,8 @@ _FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else
     ","
 )
 
-LANES = 16 if "+avx512f" in _FEATURES else 8
+HAS_AVX512 = "+avx512f" in _FEATURES
+LANES = 16 if HAS_AVX512 else 8
 HAS_WORD_POPCOUNT = "+avx512vpopcntdq" in _FEATURES
 HAS_BYTE_PERMUTE = "+avx512vbmi" in _FEATURES
 HAS_AVX2 = "+avx2" in _FEATURES

@@ -10,6 +10,8 @@ from pymae.kernels.compiling import inlined
 from pymae.kernels.target import LANES
 from pymae.kernels.vector import lane_numbers, load, splat
 
+NO_TICKET = 2**32 - 1  # None is higher.
+
 # MurmurHash3's finaliser.
 _FIRST, _SECOND = 0x85EBCA6B, 0xC2B2AE35
 _UNDO_FIRST, _UNDO_SECOND = pow(_FIRST, -1, 2**32), pow(_SECOND, -1, 2**32)
@@ -25,9 +27,14 @@ def _scramble(x: Any) -> Any:
 
 
 @inlined
+def codes_of(rows: Any) -> Any:
+    return _scramble(rows + _ROW_OFFSET)
+
+
+@inlined
 def row_codes(first_row: int) -> Any:
     """The codes of `LANES` rows."""
-    return _scramble(lane_numbers() + (first_row + _ROW_OFFSET))
+    return codes_of(lane_numbers() + first_row)
 
 
 @inlined

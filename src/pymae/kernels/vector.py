@@ -5,7 +5,7 @@ wrap around; their right side may be a plain integer. A comparison gives all one
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -14,10 +14,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from pymae.kernels.aligned import CACHE_LINE
-from pymae.kernels.target import LANES
+from pymae.kernels.target import HAS_AVX512, LANES
 
 WORD = ir.IntType(32)
 VECTOR = ir.VectorType(WORD, LANES)
+
+_USE_AVX512 = HAS_AVX512 and LANES == 16
 
 
 class _VectorType(types.Type):
@@ -44,11 +46,36 @@ def emit_call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
+def _emit_logic(builder: Any, truth_table: int, *words: Any) -> Any:
+    """With AVX-512 any function of three bits takes one step, but LLVM often takes two."""
+    return emit_call(builder, "llvm.x86.avx512.pternlog.d.512", VECTOR, *words, WORD(truth_table))
+
+
+def emit_full_adder(builder: Any, a: Any, b: Any, c: Any) -> tuple[Any, Any]:
+    """Bit by bit, the low and the high digit of the sum."""
+    if _USE_AVX512:
+        low = _emit_logic(builder, 0b10010110, a, b, c)
+        return low, _emit_logic(builder, 0b11010100, b, c, low)  # A step overwrites its first word.
+    odd = builder.xor(b, c)
+    return builder.xor(a, odd), builder.or_(builder.and_(b, c), builder.and_(odd, a))
+
+
 def emit_address(context: Any, builder: Any, array_type: Any, array: Any, indices: list[Any]) -> Any:
     """A pointer to `array[indices]`. Indices left off the end are 0."""
     indices = indices + [cgutils.intp_t(0)] * (array_type.ndim - len(indices))
     view = context.make_array(array_type)(context, builder, array)
     return cgutils.get_item_pointer(context, builder, array_type, view, indices)
+
+
+def emit_vectors_at(builder: Any, start: Any, count: int) -> list[Any]:
+    """Pointers to the `count` vectors from `start` on."""
+    start = builder.bitcast(start, VECTOR.as_pointer())
+    return [builder.gep(start, [WORD(step)]) for step in range(count)]
+
+
+def emit_pick(builder: Any, first: Any, second: Any, places: Sequence[int]) -> Any:
+    """The items at fixed places of two vectors laid end to end."""
+    return builder.shuffle_vector(first, second, ir.VectorType(WORD, len(places))(list(map(WORD, places))))
 
 
 def emit_prefetch(builder: Any, start: Any, ahead: Any, size: int) -> None:
@@ -83,9 +110,20 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _emit_vector_address(context, builder, signature, arguments), align=4)
+        address = _emit_vector_address(context, builder, signature, arguments)
+        builder.store(arguments[2], address, align=array.dtype.bitwidth // 8)
 
     return types.void(array, _index_type(index), vector), emit
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Ask early for `array[index]`, which may lie past the array."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        emit_prefetch(builder, _emit_vector_address(context, builder, signature, arguments), WORD(0), 1)
+
+    return types.void(array, _index_type(index)), emit
 
 
 @intrinsic(prefer_literal=True)
@@ -138,14 +176,28 @@ def minimum_where_equal(typing: Any, left: Any, right: Any, these: Any, those: A
 
 
 @intrinsic
-def largest(typing: Any, value: Any) -> Any:
-    """The largest of the lanes, as a plain integer."""
+def majority(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """Ones where two or three of them have ones."""
+
+    def emit(context: Any, builder: Any, signature: Any, words: Any) -> Any:
+        return (
+            _emit_logic(builder, 0b11101000, *words) if _USE_AVX512 else emit_full_adder(builder, *words)[1]
+        )
+
+    return vector(vector, vector, vector), emit
+
+
+def _across_lanes(operation: str) -> Any:
+    """A function that joins a vector's lanes into a plain integer."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word = emit_call(builder, f"llvm.vector.reduce.umax.v{LANES}i32", WORD, *arguments)
+        word = emit_call(builder, f"llvm.vector.reduce.{operation}.v{LANES}i32", WORD, *arguments)
         return builder.zext(word, cgutils.intp_t)
 
-    return types.intp(vector), emit
+    return intrinsic(lambda typing, value: (types.intp(vector), emit))
+
+
+largest, any_bits = _across_lanes("umax"), _across_lanes("or")
 
 
 @intrinsic
@@ -180,8 +232,10 @@ _define(operator.add, ir.IRBuilder.add)
 _define(operator.sub, ir.IRBuilder.sub)
 _define(operator.mul, ir.IRBuilder.mul)
 _define(operator.xor, ir.IRBuilder.xor)
+_define(operator.and_, ir.IRBuilder.and_)
 _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.rshift, ir.IRBuilder.lshr)
 _define(operator.gt, _comparison(">"))
 _define(operator.le, _comparison("<="))
+_define(operator.eq, _comparison("=="))
 _define(operator.ne, _comparison("!="))

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from pymae.errors import PymaeError
 from pymae.kernels.blocks import Integers
 from pymae.kernels.cuda.scan import fill, scan_kernel
-from pymae.kernels.cuda.tickets import fill_codes, fill_keys, fill_rows
 from pymae.kernels.folding import Folded
 from pymae.kernels.patterns import Patterns
 from pymae.kernels.target import LANES
+from pymae.kernels.tickets import fill_codes, keys_of, rows_of
 
 _THREADS_PER_BLOCK = 128
 _FILLS_PER_BLOCK = 16 * _THREADS_PER_BLOCK
@@ -56,18 +56,15 @@ class CardTables:
     ) -> tuple[Integers, Integers, Integers]:
         """`labels` stay on the card too, so an array that is given again must not have changed."""
         samples, neurons = len(patterns), len(self._is_empty)
-        keys, best = np.empty((samples, neurons), np.uint32), np.empty((samples, neurons), np.uint64)
+        keys, best = keys_of(patterns, seed), np.empty((samples, neurons), np.uint64)
         by_label = np.empty((samples, label_count, neurons), np.int32)
-        fill_keys(patterns, seed, keys)
         sample_bytes = 4 * neurons * (patterns.shape[2] + 3 + label_count)
         step = min(max(1, _MOST_BYTES_AT_ONCE // sample_bytes), _MOST_SAMPLES_AT_ONCE)
         for first in range(0, samples, step):
             piece = slice(first, first + step)
             with _using_card("search a memory"):
                 self._search(patterns[piece], keys[piece], labels, missing, best[piece], by_label[piece])
-        rows = np.empty(keys.shape, np.int32)
-        fill_rows(best.astype(np.uint32), keys, rows)
-        rows[:, self._is_empty] = -1
+        rows = rows_of(best.astype(np.uint32), keys, self._is_empty)
         return rows, (best >> 32).astype(np.int32), by_label.swapaxes(1, 2)
 
     def _search(
