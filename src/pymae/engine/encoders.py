@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pymae.engine.callbacks import guarded
-from pymae.engine.cells import FLOAT_KEYS, to_cells
+from pymae.engine.cells import FLOAT_KEYS, ON, to_cells
 from pymae.engine.wiring import NULL, Wiring
 from pymae.errors import PymaeError
 from pymae.graph.model import CellType
@@ -42,8 +42,10 @@ def _narrowest(batches: Batches) -> type[np.generic]:
     for batch in batches:
         if batch.dtype.kind == "f":
             return np.float32
-    fit_in_bytes = all(batch.dtype == np.uint8 or batch.view(np.uint32).max() < 256 for batch in batches)
-    return np.uint8 if fit_in_bytes else np.int32
+    for batch in batches:  # Read without its sign, a negative number is large.
+        if batch.itemsize > 1 and batch.view(f"u{batch.itemsize}").max() > ON:
+            return np.int32
+    return np.uint8
 
 
 def _keyed(wiring: Wiring) -> Encoder:

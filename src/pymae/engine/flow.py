@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pymae.engine.cells import dtype_of, to_values
+from pymae.engine.cells import BYTE, to_values
 from pymae.engine.layers import Input, Layer, as_numbers
 from pymae.engine.population import Answer
 from pymae.engine.routes import Route
@@ -66,7 +66,7 @@ def refresh(network: "Network") -> None:
         if isinstance(step, FilterSpec):
             network.filters[step.name]()
         elif (population := network.populations[step]).is_connected:
-            network.layers[step].cells[...] = population.answer(network.cells_of).cells[0]
+            network.layers[step].cells[...] = population.answer(network.levels_of).cells[0]
     network.console.pulse()
 
 
@@ -77,12 +77,12 @@ def forward(
     names = network.routes.ends if outputs is None else [outputs] if isinstance(outputs, str) else outputs
     layers = {name: network.layer(name) for name in names}
     count = _sample_count(given)
-    results = {layer.name: np.empty((count, *layer.shape), layer.cells.dtype) for layer in layers.values()}
+    results = {layer.name: np.empty((count, *layer.shape), layer.dtype) for layer in layers.values()}
     for chunk in _chunks(network, given, route, "Recalling"):
         for step in route.steps:
             chunk.run(step)
         for name, result in results.items():
-            result[chunk.start : chunk.start + chunk.size] = chunk.cells_of(name)
+            result[chunk.start : chunk.start + chunk.size] = chunk.levels_of(name)
     return {name: to_values(results[layer.name], layer.type) for name, layer in layers.items()}
 
 
@@ -109,28 +109,17 @@ class _Chunk:
         self._cells: dict[str, np.ndarray] = {}
 
     def cells_of(self, name: str) -> np.ndarray:
-        layer = self._network.layers[name]
-        if name not in self._cells and name in self._given:
-            if name in self._network.routes.whole_images:
-                self._cells[name] = np.stack([self._load(name, i).cells.copy() for i in range(self.size)])
-            else:
-                self._cells[name] = layer.as_cells(self._given[name]).astype(dtype_of(layer.type), copy=False)
-        if name in self._cells:
-            return self._cells[name]
-        return (
-            layer.cells[None] if self.size == 1 else np.broadcast_to(layer.cells, (self.size, *layer.shape))
-        )
+        return self.levels_of(name).astype(self._network.layers[name].dtype, copy=False)
 
     def levels_of(self, name: str) -> np.ndarray:
-        """As `cells_of`, for neurons. Greys that came as bytes stay so: neurons would narrow them again."""
-        given, layer = self._given.get(name), self._network.layers[name]
-        is_plain = given is not None and given.dtype.type is np.uint8 and given.shape[1:] == layer.shape
-        is_as_given = name not in self._cells and name not in self._network.routes.whole_images
-        return (
-            self._given[name]
-            if is_plain and is_as_given and layer.type is CellType.GREY
-            else self.cells_of(name)
-        )
+        """As `cells_of`, but greys may be narrower, as in a layer."""
+        layer = self._network.layers[name]
+        if name not in self._cells and name in self._given:
+            self._cells[name] = self._converted(layer, self._given[name])
+        if name in self._cells:
+            return self._cells[name]
+        cells = layer.narrow_cells
+        return cells[None] if self.size == 1 else np.broadcast_to(cells, (self.size, *layer.shape))
 
     def run(self, step: Step) -> None:
         if isinstance(step, FilterSpec):
@@ -149,16 +138,24 @@ class _Chunk:
         for name in {*self._given, *self._cells}:
             self._load(name, self.size - 1)
 
+    def _converted(self, layer: Layer, given: np.ndarray) -> np.ndarray:
+        if layer.name in self._network.routes.whole_images:
+            return np.stack([self._load(layer.name, index).narrow_cells.copy() for index in range(self.size)])
+        if layer.type is CellType.GREY and given.dtype == BYTE and given.shape[1:] == layer.shape:
+            return given
+        return layer.as_cells(given).astype(layer.dtype, copy=False)
+
     def _filtered(self, step: FilterSpec) -> np.ndarray:
         if step.call.callback.batched:
             return self._network.filters[step.name].on_batch(self.cells_of, self.size)
         target = self._network.layers[step.target]
-        results = np.empty((self.size, *target.shape), dtype_of(target.type))
+        results = np.empty((self.size, *target.shape), target.narrow_cells.dtype)
         for index in range(self.size):
             for name in step.call.layers:
                 self._load(name, index)
             self._network.filters[step.name]()
-            results[index] = target.cells
+            results = results.astype(target.narrow_cells.dtype, copy=False)  # It may have widened.
+            results[index] = target.narrow_cells
         return results
 
     def _load(self, name: str, index: int) -> Layer:
@@ -166,7 +163,8 @@ class _Chunk:
         if name in self._given and (isinstance(layer, Input) or name not in self._cells):
             _put(self._network, layer, self._given[name][index])
         elif name in self._cells:
-            layer.cells[...] = self._cells[name][index]
+            layer.make_room(self._cells[name].dtype)
+            layer.narrow_cells[...] = self._cells[name][index]
         return layer
 
 

@@ -38,7 +38,7 @@ def inspect_neuron(network: "Network", layer: str, x: int, y: int) -> Neuron:
     population, spec = found[0], found[0].spec
     if not (0 <= x < spec.width and 0 <= y < spec.height):
         raise PymaeError(f"({x}, {y}) is outside '{layer}', which is {spec.width}x{spec.height}")
-    index, patterns = y * spec.width + x, population.patterns(network.cells_of)
+    index, patterns = y * spec.width + x, population.patterns(network.levels_of)
     rows, values, examples = population.memory.table(index)
     reading = None
     if spec.kind.bits != "low_byte":

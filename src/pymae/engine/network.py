@@ -88,7 +88,7 @@ class Network:
     # What Python programs call.
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return self.layer(name).values.copy()
+        return self.layer(name).copy_values()
 
     def __iter__(self) -> Iterator[str]:
         return iter([*self.layers, *self.graph.outputs])
@@ -237,7 +237,7 @@ class Network:
     def recall(self, names: Iterable[str] | None = None) -> None:
         """Every neuron answers from the present cells; then all the answers appear together."""
         connected = [found for found in self.populations_of(names) if found.is_connected]
-        answers = [population.answer(self.cells_of) for population in connected]
+        answers = [population.answer(self.levels_of) for population in connected]
         for population, answer in zip(connected, answers, strict=True):
             self.layers[population.spec.name].cells[...] = answer.cells[0]
 
@@ -246,7 +246,7 @@ class Network:
         for population in self.populations_of(names):
             if population.can_learn:
                 mask = None if chosen is None else chosen.ravel()
-                population.learn(self.cells_of, np.array([self.example_count]), mask)
+                population.learn(self.levels_of, np.array([self.example_count]), mask)
         self.example_count += 1
 
     def clear_memory(self, names: Iterable[str] | None = None) -> None:
@@ -308,6 +308,10 @@ class Network:
     def cells_of(self, name: str) -> np.ndarray:
         """A layer's present cells, as a batch of one."""
         return self.layers[name].cells[None]
+
+    def levels_of(self, name: str) -> np.ndarray:
+        """As `cells_of`, for neurons, which take greys of any width."""
+        return self.layers[name].narrow_cells[None]
 
     def populations_of(self, names: Iterable[str] | None) -> list[Population]:
         """The neurons of the named layers, or of all. Layers without synapses have none."""

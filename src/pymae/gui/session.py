@@ -63,7 +63,7 @@ class Session:
             self._demonstrate(self.lessons)
         if self.lessons:  # The first search compiles or loads its kernel, which a click should not wait for.
             for population in self.network.populations.values():
-                population.answer(self.network.cells_of)
+                population.answer(self.network.levels_of)
 
     def start_afresh(self, *, with_demonstration: bool) -> None:
         scene = self.rig.scene
