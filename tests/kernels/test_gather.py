@@ -67,10 +67,10 @@ def test_comparisons_equal_the_reference(random, synapses, dtype, rule, plain):
 @pytest.mark.parametrize("dtype", [np.uint8, np.int32, np.float32])
 @pytest.mark.parametrize(("synapses", "samples"), [(16, 37), (80, 8), (511, 16)])
 def test_batches_side_by_side_equal_the_reference(random, synapses, samples, dtype, rule, plain):
-    cells = random.integers(-200, 200, size=(samples, 60)).astype(dtype)
+    cells = random.integers(-200, 200, size=(samples, 70)).astype(dtype)
     if dtype == np.float32:
         cells[:, ::9] = np.nan
-    offsets = random.integers(39, size=(NEURONS, synapses)) + np.arange(NEURONS)[:, None]
+    offsets = random.integers(71 - NEURONS, size=(NEURONS, synapses)) + np.arange(NEURONS)[:, None]
     assert suits_batch(cells, offsets)
     assert np.array_equal(rule(offsets)(cells), pack(plain(cells, offsets)))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pymae.graph.model import Graph
 from pymae.graph.order import Step, flow_order, has_loop, reads, reads_whole_image, writes
 from pymae.kernels.patterns import word_count
+from pymae.kernels.target import LANES
 
 _MOST_SAMPLES_AT_ONCE = 1024
 _MOST_CELLS_AT_ONCE = 2**24  # A word of a pattern counts as a cell.
@@ -47,4 +48,6 @@ def _route(graph: Graph, layers: tuple[str, ...], training: bool) -> Route:
     cells = sum(layer.size for layer in graph.layers.values())
     for name in (step for step in steps if isinstance(step, str)):
         cells += graph.layers[name].size * word_count(graph.synapses_per_neuron(name))
-    return Route(steps, read, max(1, min(_MOST_SAMPLES_AT_ONCE, _MOST_CELLS_AT_ONCE // max(1, cells))))
+    fitting = max(1, min(_MOST_SAMPLES_AT_ONCE, _MOST_CELLS_AT_ONCE // max(1, cells)))
+    # Samples are gathered side by side, and a vector half full takes as long as a full one.
+    return Route(steps, read, (fitting + LANES // 2) // LANES * LANES or fitting)

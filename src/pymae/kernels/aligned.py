@@ -9,7 +9,13 @@ CACHE_LINE = 64  # Bytes.
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
-    size = math.prod(shape)
-    padded = np.zeros(size + CACHE_LINE, dtype)
+    return _aligned(np.zeros(math.prod(shape) + CACHE_LINE, dtype), shape)
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    return _aligned(np.empty(math.prod(shape) + CACHE_LINE, dtype), shape)
+
+
+def _aligned(padded: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     start = -padded.ctypes.data % CACHE_LINE // padded.itemsize
-    return padded[start : start + size].reshape(shape)
+    return padded[start : start + math.prod(shape)].reshape(shape)

@@ -8,13 +8,13 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from pymae.kernels.aligned import aligned_zeros
+from pymae.kernels.aligned import aligned_empty
 from pymae.kernels.cell_runs import emit_less
 from pymae.kernels.compiling import kernel
 from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
 from pymae.kernels.target import LANES
 from pymae.kernels.threads import run_jobs
-from pymae.kernels.transposing import transpose_words
+from pymae.kernels.transposing import split_lanes, transpose_words
 from pymae.kernels.vector import VECTOR, WORD, emit_address, load, scratch, store, vector
 
 _FEWEST_SYNAPSES_PER_CELL = 4  # With fewer, laying the samples side by side costs more than it saves.
@@ -30,9 +30,9 @@ def less_than_in_batch(
 ) -> Patterns:
     """The arguments are those of `gather._less_than`."""
     blocks = -(-len(cells) // LANES)
-    patterns = np.empty((len(cells), *pattern_shape(*offsets.shape)), np.uint32)
-    together = aligned_zeros((blocks, cells.shape[1], LANES), cells.dtype)
-    run_jobs(_lay_together, cells, together, jobs=cells.shape[1], steps=4 * together.size)
+    patterns = aligned_empty((len(cells), *pattern_shape(*offsets.shape)), np.uint32)
+    together = aligned_empty((blocks, cells.shape[1] + 4 * LANES, LANES), cells.dtype)
+    run_jobs(_lay_together, cells, together, jobs=blocks, steps=2 * together.size)
     jobs, steps = blocks * patterns.shape[1], blocks * offsets.size * 8
     run_jobs(_less_than, together, offsets, patterns, origins, chained, jobs=jobs, steps=steps)
     return patterns
@@ -65,12 +65,23 @@ def _less_words(
 
 
 @kernel
-def _lay_together(first_cell: int, stop_cell: int, cells: Any, together: Any) -> None:
-    """Copies of the last sample fill the last block."""
-    for block in range(len(together)):
-        for cell in range(np.uintp(first_cell), np.uintp(stop_cell)):
+def _lay_together(first_block: int, stop_block: int, cells: Any, together: Any) -> None:
+    """Copies of the last sample fill the last block. `together` needs room for a vector more of cells."""
+    square, step = scratch(LANES), 4 * LANES // cells.itemsize
+    for block in range(first_block, stop_block):
+        for cell in range(0, cells.shape[1], step):
             for lane in range(LANES):
-                together[block, cell, lane] = cells[np.uintp(min(block * LANES + lane, len(cells) - 1)), cell]
+                sample = min(block * LANES + lane, len(cells) - 1)
+                if cell + step <= cells.shape[1]:
+                    store(square, (lane,), load(cells, (sample, cell)))
+                else:
+                    for last in range(cell, cells.shape[1]):
+                        square.view(cells.dtype)[lane, last - cell] = cells[sample, last]
+            transpose_words(square)
+            for word in range(LANES):
+                store(
+                    together, (block, cell + word * step // LANES), split_lanes(load(square, (word,)), cells)
+                )
 
 
 @kernel

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
 from pymae.kernels.patterns import WORD_BITS
 from pymae.kernels.target import LANES
-from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_pick, emit_vectors_at
+from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_pick, emit_vectors_at, vector
 
 
 def _pairs(count: int, gap: int) -> list[tuple[int, int]]:
@@ -34,6 +35,19 @@ def transpose_words(typing: Any, square: Any) -> Any:
             builder.store(row, place, align=4)
 
     return types.void(square), emit
+
+
+@intrinsic
+def split_lanes(typing: Any, words: Any, like: Any) -> Any:
+    """With lanes read as items of the array `like`: every lane's first item, then every second, and so on."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        each = WORD_BITS // like.dtype.bitwidth
+        items = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(like.dtype.bitwidth), each * LANES))
+        order = [lane * each + item for item in range(each) for lane in range(LANES)]
+        return builder.bitcast(emit_pick(builder, items, items, order), VECTOR)
+
+    return vector(vector, like), emit
 
 
 @intrinsic

@@ -102,7 +102,9 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     """The `LANES` words that start at `array[index]`; `index` is a tuple."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_emit_vector_address(context, builder, signature, arguments), align=4)
+        return builder.load(
+            _emit_vector_address(context, builder, signature, arguments), align=array.dtype.bitwidth // 8
+        )
 
     return vector(array, _index_type(index)), emit
 

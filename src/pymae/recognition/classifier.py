@@ -200,6 +200,8 @@ class Classifier:
     def _store_images(self, examples: Examples, values: np.ndarray) -> np.ndarray:
         """Train on the images, and return what is to be kept of them."""
         first, kept = self.network.example_count, []
+        for name in self._memories:
+            self.network.populations[name].expect(len(examples))
         try:
             for part in self._parts(len(examples), "Learning"):
                 images = images_for(self.input, examples, part)
