@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import pymae
+from pymae.kernels.threads import get_threads
 
 TWO_STAGES = """
 input page[8][6] with greyscale outputs;
@@ -169,3 +170,47 @@ def test_a_batch_gets_its_room_at_once_and_one_too_large_is_refused_whole(networ
     with pytest.raises(pymae.PymaeError, match="the memory needs"):
         net.train_batch(samples)
     assert memory.row_count == net.example_count == 2100
+
+
+@pytest.mark.filterwarnings("ignore::pymae.errors.Notice")
+@pytest.mark.parametrize(("threads", "size"), [(1, ""), (3, ""), (2, "size 290")])
+def test_a_batch_stored_in_pieces_equals_samples_one_by_one(load, threads, size):
+    nadl = f"""
+    input page[8][6] with greyscale outputs;
+    neuronlayer vote[25][20] of minchinton neurons with greyscale outputs {size};
+    connect page to vote with 250 random inputs per neuron;
+    associate vote with vote;
+    """
+    batched, single, before = load(nadl), load(nadl), get_threads()
+    pymae.set_threads(threads)
+    try:
+        for part in (slice(3), slice(3, None)):
+            batched.train_batch({"page": IMAGES[part], "vote": LABELS[part]})
+    finally:
+        pymae.set_threads(before)
+    for single["page"], single["vote"] in zip(IMAGES, LABELS, strict=True):
+        single.train()
+    np.testing.assert_equal(*(each.populations["vote"].memory.to_arrays() for each in (batched, single)))
+
+
+@pytest.mark.parametrize("kind", ["", "of minchinton neurons"])
+@pytest.mark.parametrize(("dtype", "scale"), [(np.uint8, 1), (np.uint16, 1), (np.uint16, 200)])
+def test_neurons_read_narrow_greys_as_they_do_wide_ones(load, kind, dtype, scale):
+    nadl = f"""
+    input page[7][5] with greyscale outputs;
+    input lesson[3][2] with greyscale outputs;
+    neuronlayer vote[3][2] {kind} with greyscale outputs;
+    connect page to vote with 40 random inputs per neuron;
+    associate lesson with vote;
+    """
+    images = IMAGES[:20, :5, :7].astype(dtype) * scale
+    narrow, wide = load(nadl), load(nadl)
+    for network, given in ((narrow, images), (wide, images.astype(np.int32))):
+        for image in given[:10]:
+            network["page"], network["lesson"] = image, image[:2, :3]
+            network.train()
+        network["page"] = given[-1]
+        network.forward()
+    assert narrow.layer("page").narrow_cells.dtype == dtype
+    np.testing.assert_equal(*(each.populations["vote"].memory.to_arrays() for each in (narrow, wide)))
+    np.testing.assert_array_equal(narrow["vote"], wide["vote"], strict=True)

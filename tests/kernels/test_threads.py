@@ -38,6 +38,15 @@ def test_small_work_stays_on_the_calling_thread():
     assert calls == [((0, 100), threading.get_ident())]
 
 
+def test_a_piece_of_shared_work_is_not_shared_again():
+    set_threads(2)
+    spans = []
+    run_jobs(lambda *_: run_jobs(lambda *span: spans.append(span), jobs=9, steps=LARGE), jobs=4, steps=LARGE)
+    assert spans == [(0, 9)] * 4
+    run_jobs(lambda *span: spans.append(span), jobs=9, steps=LARGE)
+    assert len(spans) == 4 + 9
+
+
 def test_no_threads_is_refused():
     with pytest.raises(PymaeError, match="at least 1"):
         set_threads(0)

@@ -2,7 +2,7 @@
 
 import enum
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -106,27 +106,38 @@ class HammingMemory:
 
     def store(
         self,
-        patterns: Patterns,
+        patterns: Patterns | Callable[[slice], Patterns],
         values: ArrayLike,
         examples: ArrayLike,
         chosen: NDArray[np.bool_] | None = None,
     ) -> None:
-        """Learn `values` (sample, neuron) from numbered `examples`, in all or the `chosen` neurons."""
-        patterns = self._checked(patterns)
-        values = _spread(np.asarray(values, self.dtype), len(patterns), self.neurons)
-        examples = _spread(np.asarray(examples).astype(np.int32, casting="same_kind"), len(patterns))
+        """Learn `values` (sample, neuron) from numbered `examples`, in all or the `chosen` neurons.
+
+        `patterns` may be a function that makes those of some samples. Several threads may call it at once.
+        """
+        examples = np.asarray(examples).astype(np.int32, casting="same_kind")
+        if callable(patterns):
+            patterns_of, count = patterns, len(examples)
+        else:
+            patterns_of, count = self._checked(patterns).__getitem__, len(patterns)
+        values, examples = (
+            _spread(np.asarray(values, self.dtype), count, self.neurons),
+            _spread(examples, count),
+        )
         learners = np.arange(self.neurons) if chosen is None else np.arange(self.neurons)[chosen]
         if len(learners) == 0:
             return
         rows_per_sample = len(learners) if self.shared else 1
         fitting = (self._limit - self.row_count) // rows_per_sample
-        if self.capacity is None and len(patterns) > fitting:
+        if self.capacity is None and count > fitting:
             raise PymaeError(f"a memory cannot have more than {MAX_ROWS:,} rows")
         self._note_change()
-        at_once = min(len(patterns), fitting) if self._can_extend(learners) else 0
-        self._extend(patterns[:at_once], values[:at_once], examples[:at_once], learners)
-        for sample in range(at_once, len(patterns)):
-            self._store_one(patterns[sample : sample + 1], values[sample], examples[sample], learners)
+        at_once = min(count, fitting) if self._can_extend(learners) else 0
+        if at_once:
+            self._extend(patterns_of, values[:at_once], examples[:at_once], learners)
+        if at_once < count:
+            for sample, pattern in enumerate(patterns_of(slice(at_once, count)), at_once):
+                self._store_one(pattern[None], values[sample], examples[sample], learners)
 
     def expect(self, samples: int, learners: int) -> None:
         """Make room at once for so many more samples. Growing step by step would copy each row many times."""
@@ -264,12 +275,14 @@ class HammingMemory:
             return False
         return self.shared or (len(learners) == self.neurons and self._tables.level)
 
-    def _extend(self, patterns: Patterns, values: Array, examples: Array, learners: Array) -> None:
+    def _extend(
+        self, patterns_of: Callable[[slice], Patterns], values: Array, examples: Array, learners: Array
+    ) -> None:
         if self.shared:
-            patterns = words_of(patterns, self.neurons)[:, learners].reshape(-1, 1, patterns.shape[2], 1)
+            words = words_of(patterns_of(slice(len(examples))), self.neurons)[:, learners]
+            patterns_of = words.reshape(-1, 1, words.shape[2], 1).__getitem__
             values, examples = values[:, learners].reshape(-1, 1), examples.repeat(len(learners))
-        if len(patterns):
-            self._tables.extend(patterns, values, examples)
+        self._tables.extend(patterns_of, values, examples)
 
     def _store_one(self, pattern: Patterns, values: Array, example: int, learners: Array) -> None:
         """Store one sample. Its neurons all choose their rows first; where they clash, the last one wins."""

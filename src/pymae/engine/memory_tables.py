@@ -1,7 +1,7 @@
 """Where a memory's rows are kept: tables that grow, in the layout that the search kernels read."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -10,11 +10,13 @@ from numpy.typing import DTypeLike, NDArray
 from pymae.kernels.aligned import aligned_zeros
 from pymae.kernels.folding import Folded, fold, folded_lengths
 from pymae.kernels.patterns import WORD_BITS, Words, word_count
-from pymae.kernels.threads import run_jobs
+from pymae.kernels.target import LANES
+from pymae.kernels.threads import get_threads, run_jobs
 
 Array = NDArray[Any]
 
 _GROWTH = 5  # Room grows by this fraction's inverse, which bounds what lies unused.
+_WORDS_MADE_AT_ONCE = 2**19
 _BYTES_MOVED_AT_ONCE = 2**22
 
 
@@ -29,6 +31,7 @@ class Tables:
         self._synapses, self._lanes, self._limit = synapses, lanes, limit
         groups = -(-count // lanes)
         self.lane_counts = np.zeros(groups * lanes, np.int32)
+        self._words_per_row = groups * lanes * word_count(synapses)
         lengths = folded_lengths(word_count(synapses), shared=lanes == 1)
         self.words = Folded(*(aligned_zeros((groups, 0, length, lanes), np.uint32) for length in lengths))
         self.values: Array = np.zeros((0, count), dtype)
@@ -49,13 +52,27 @@ class Tables:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in (*self.words, self.values, self.examples, self.lane_counts))
 
-    def extend(self, patterns: Words, values: Array, examples: Array) -> None:
-        """Add rows to every table, which must be level. `patterns` has the axes (row, group, word, lane)."""
-        rows = slice(self.longest, self.longest + len(patterns))
-        self.reserve(rows.stop)
-        run_jobs(self._fill_groups, rows, patterns, values, jobs=patterns.shape[1], steps=8 * patterns.size)
-        self.examples[rows] = examples[:, None]
-        self.counts[:] = self.longest = self.shortest = rows.stop
+    def extend(self, patterns_of: Callable[[slice], Words], values: Array, examples: Array) -> None:
+        """Add rows to every table, which must be level.
+
+        `patterns_of` gives some of them, with the axes (row, group, word, lane). Each thread asks it for a
+        few at a time, and stores them while they are still in the CPU's cache.
+        """
+        start, count = self.longest, len(examples)
+        self.reserve(start + count)
+        size = count * self._words_per_row
+        step = _rows_at_once(count, size)
+
+        def fill(first: int, stop: int) -> None:
+            for at in range(first * step, stop * step, step):
+                piece = slice(at, min(at + step, count))
+                rows, patterns = slice(start + at, start + piece.stop), patterns_of(piece)
+                jobs, steps = patterns.shape[1], 8 * patterns.size
+                run_jobs(self._fill_groups, rows, patterns, values[piece], jobs=jobs, steps=steps)
+
+        run_jobs(fill, jobs=-(-count // step), steps=32 * size)
+        self.examples[start : start + count] = examples[:, None]
+        self.counts[:] = self.longest = self.shortest = start + count
 
     def write(self, tables: Array, rows: Array, words: Words, values: Array, example: int) -> None:
         """Set some rows, each named once. A row just past a table's end lengthens it."""
@@ -159,6 +176,15 @@ class Tables:
 
     def _recount(self) -> None:
         self.longest, self.shortest = int(self.counts.max()), int(self.counts.min())
+
+
+def _rows_at_once(rows: int, words: int) -> int:
+    """As many pieces for each thread, in whole vectors of samples; if too few for that, all rows at once."""
+    if words <= _WORDS_MADE_AT_ONCE:
+        return rows
+    threads = get_threads()
+    pieces = -(-words // (_WORDS_MADE_AT_ONCE * threads)) * threads
+    return -(-rows // (pieces * LANES)) * LANES if rows >= pieces * LANES else rows
 
 
 def _keep_rows(columns: Sequence[Array], is_kept: Array) -> int:

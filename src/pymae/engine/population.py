@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -75,7 +75,13 @@ class Population:
             chosen = self._remembers if chosen is None else chosen & self._remembers
         had_overwritten = self.memory.overwritten
         wanted = cells_of(self.teacher).reshape(len(examples), -1)
-        patterns = self.patterns(cells_of)
+        batches, encode = self._batches(cells_of), self._encode
+        is_built_in = not callable(self.spec.kind.bits)  # A plug-in's code must stay on this thread.
+        patterns: Any = (
+            (lambda piece: encode([batch[piece] for batch in batches]))
+            if len(examples) > 1 and is_built_in and isinstance(self.memory, HammingMemory)
+            else encode(batches)
+        )
         with _located(self.spec):
             self.memory.store(patterns, wanted, examples, chosen)
         refuse_past_memory(self.memory.nbytes, f"the memory of '{self.spec.name}'")

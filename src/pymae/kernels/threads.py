@@ -6,6 +6,7 @@ what is installed, they abort when two threads call at once, or hang after a for
 
 import functools
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,7 @@ from pymae.errors import PymaeError
 _STEPS_PER_PIECE = 4_000_000  # About half a millisecond: far more than waking a thread costs.
 _PIECES_PER_THREAD = 32  # Several, so that a thread that loses its core holds up little.
 
+_here = threading.local()
 _threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -32,9 +34,9 @@ def get_threads() -> int:
 def run_jobs(work: Callable[..., None], *arguments: object, jobs: int, steps: int) -> None:
     """Call `work(first, stop, *arguments)` on ranges that together cover `range(jobs)` once.
 
-    `steps` estimates the whole cost, in words compared.
+    `steps` estimates the whole cost, in words compared. Work that is part of shared work is not shared again.
     """
-    if jobs < 2 or steps < 2 * _STEPS_PER_PIECE:
+    if jobs < 2 or steps < 2 * _STEPS_PER_PIECE or getattr(_here, "is_sharing", False):
         work(0, jobs, *arguments)
     else:
         _share(work, arguments, jobs, steps, _threads)
@@ -49,8 +51,12 @@ def _share(
     waiting = iter(sorted(range(pieces), key=lambda piece: piece % stretch))
 
     def take_pieces() -> None:
-        for piece in waiting:
-            work(jobs * piece // pieces, jobs * (piece + 1) // pieces, *arguments)
+        try:
+            _here.is_sharing = True
+            for piece in waiting:
+                work(jobs * piece // pieces, jobs * (piece + 1) // pieces, *arguments)
+        finally:
+            _here.is_sharing = False
 
     others = [_pool(os.getpid(), threads - 1).submit(take_pieces) for _ in range(min(threads, pieces) - 1)]
     try:
