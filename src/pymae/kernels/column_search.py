@@ -127,6 +127,8 @@ def _search_tiles(
     places, starts, sizes = lists
     unmatched = zero_tally(digits)
     for number in range(len(rows)):
+        if rows[number, 0, 0] >= largest(load(used, (0,))):
+            continue
         gather_rows(heads, tails, rows[number], usual, tiles)
         for bit in range(WORD_BITS):
             store(codes, (bit,), codes_of(load(rows, (number, bit))))
@@ -143,11 +145,8 @@ def _search_tiles(
                 # Queries that may have met a better row join a queue. That takes no branch, to mispredict.
                 queued = 0
                 while query < len(best) and queued < _QUEUE:
-                    at = np.uintp(query)
-                    doubled = _add_up(
-                        (*unmatched[1:], splat(0)), tile, places, starts[lane, at], sizes[lane, at]
-                    )
-                    tally = (unmatched[0], *doubled)
+                    at, twos = np.uintp(query), (*unmatched[1:], splat(0))  # A shared one counts twice.
+                    tally = (unmatched[0], *_add_up(twos, tile, places, starts[lane, at], sizes[lane, at]))
                     near = at_least(tally, best[at]) & real
                     put_aside((near, *tally), queue, queued * _ENTRY)
                     askers[np.uintp(queued)] = query
