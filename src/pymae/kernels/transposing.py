@@ -1,5 +1,6 @@
 """Turning square blocks of words, or of bits, about their diagonal, in vector registers."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -11,30 +12,37 @@ from pymae.kernels.target import LANES
 from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_pick, emit_vectors_at, vector
 
 
-def _pairs(count: int, gap: int) -> list[tuple[int, int]]:
-    return [(first, first + gap) for first in range(count) if not first & gap]
-
-
-def _gaps(count: int) -> list[int]:
-    return [1 << power for power in range(count.bit_length() - 1)]
-
-
-@intrinsic
-def transpose_words(typing: Any, square: Any) -> Any:
-    """In place, for `LANES` vectors: lane j of vector i becomes lane i of vector j."""
+def _transposition(side: int, swap: Callable[[Any, Any, Any, int], tuple[Any, Any]]) -> Any:
+    """A function that turns `side` vectors in place: `swap` trades ever longer runs between pairs of them."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        places = emit_vectors_at(builder, emit_address(context, builder, square, arguments[0], []), LANES)
+        start = emit_address(context, builder, signature.args[0], arguments[0], [])
+        places = emit_vectors_at(builder, start, side)
         rows = [builder.load(place, align=4) for place in places]
-        for gap in _gaps(LANES):
-            low = [lane + LANES - gap if lane & gap else lane for lane in range(LANES)]
-            high = [lane + gap for lane in low]
-            for a, b in _pairs(LANES, gap):
-                rows[a], rows[b] = (emit_pick(builder, rows[a], rows[b], lanes) for lanes in (low, high))
+        for gap in (1 << power for power in range(side.bit_length() - 1)):
+            for at in (at for at in range(side) if not at & gap):
+                rows[at], rows[at + gap] = swap(builder, rows[at], rows[at + gap], gap)
         for row, place in zip(rows, places, strict=True):
             builder.store(row, place, align=4)
 
-    return types.void(square), emit
+    return intrinsic(lambda typing, square: (types.void(square), emit))
+
+
+def _swap_lanes(builder: Any, a: Any, b: Any, gap: int) -> tuple[Any, Any]:
+    low = [lane + LANES - gap if lane & gap else lane for lane in range(LANES)]
+    return emit_pick(builder, a, b, low), emit_pick(builder, a, b, [lane + gap for lane in low])
+
+
+def _swap_bits(builder: Any, a: Any, b: Any, gap: int) -> tuple[Any, Any]:
+    low, shift = VECTOR(WORD(sum(1 << bit for bit in range(WORD_BITS) if not bit & gap))), VECTOR(WORD(gap))
+    differing = builder.and_(builder.xor(builder.lshr(a, shift), b), low)
+    return builder.xor(a, builder.shl(differing, shift)), builder.xor(b, differing)
+
+
+transpose_words = _transposition(LANES, _swap_lanes)
+"""Lane j of vector i becomes lane i of vector j."""
+transpose_bits = _transposition(WORD_BITS, _swap_bits)
+"""In each lane, bit j of vector i becomes bit i of vector j."""
 
 
 @intrinsic
@@ -48,22 +56,3 @@ def split_lanes(typing: Any, words: Any, like: Any) -> Any:
         return builder.bitcast(emit_pick(builder, items, items, order), VECTOR)
 
     return vector(vector, like), emit
-
-
-@intrinsic
-def transpose_bits(typing: Any, square: Any) -> Any:
-    """In place, in each lane of 32 vectors: bit j of vector i becomes bit i of vector j."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        places = emit_vectors_at(builder, emit_address(context, builder, square, arguments[0], []), WORD_BITS)
-        rows = [builder.load(place, align=4) for place in places]
-        for gap in _gaps(WORD_BITS):
-            low, shift = VECTOR(WORD(sum(1 << bit for bit, _ in _pairs(WORD_BITS, gap)))), VECTOR(WORD(gap))
-            for a, b in _pairs(WORD_BITS, gap):
-                swapped = builder.and_(builder.xor(builder.lshr(rows[a], shift), rows[b]), low)
-                rows[a] = builder.xor(rows[a], builder.shl(swapped, shift))
-                rows[b] = builder.xor(rows[b], swapped)
-        for row, place in zip(rows, places, strict=True):
-            builder.store(row, place, align=4)
-
-    return types.void(square), emit
