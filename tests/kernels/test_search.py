@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pymae.kernels import reference, search
-from pymae.kernels.column_search import nearest_by_columns
+from pymae.kernels.column_search import nearest_by_columns, suits_columns
 from pymae.kernels.folding import fold
 from pymae.kernels.patterns import pack
 from pymae.kernels.search import nearest_by_label, nearest_rows
@@ -64,7 +64,7 @@ def test_nearest_by_label_equals_the_reference(synapses, shared):
 
 
 @pytest.mark.parametrize("shared", [False, True])
-@pytest.mark.parametrize(("synapses", "samples"), [(1, 5), (80, 270), (255, 20), (4096, 3)])
+@pytest.mark.parametrize(("synapses", "samples"), [(1, 5), (80, 520), (255, 20), (4096, 3)])
 def test_nearest_rows_by_columns_equal_the_reference(synapses, samples, shared):
     """One slot has no rows, one a few, and one more than a tile holds. The queries fill several batches."""
     case = Case(synapses, shared, 700, samples)
@@ -83,8 +83,9 @@ def test_nearest_rows_by_columns_equal_the_reference(synapses, samples, shared):
 def test_a_large_batch_gives_the_answers_of_small_ones(monkeypatch, dtype, is_mixed):
     """The large one goes by columns, unless a row's label differs between neurons."""
     calls = []
+    monkeypatch.setattr(search, "suits_columns", lambda patterns, *_: len(patterns) > 100)
     monkeypatch.setattr(search, "nearest_by_columns", lambda *a: calls.append(a) or nearest_by_columns(*a))
-    case, options = Case(80, False, 10_000, 130), {"seed": SEED, "missing": 81}
+    case, options = Case(80, False, 1500, 130), {"seed": SEED, "missing": 81}
     patterns, *stored = case.arguments
     labels = (case.labels if is_mixed else case.labels[:, :1].repeat(NEURONS, 1)).astype(dtype)
 
@@ -96,6 +97,16 @@ def test_a_large_batch_gives_the_answers_of_small_ones(monkeypatch, dtype, is_mi
     assert not calls
     np.testing.assert_equal(answers(patterns), small)
     assert len(calls) == (1 if is_mixed else 2)
+
+
+@pytest.mark.parametrize(
+    ("samples", "rows", "labels", "suits"),
+    [(256, 60_000, 10, True), (1, 60_000, 1, False), (256, 100, 1, False), (256, 60_000, 1000, False)],
+)
+def test_only_many_queries_in_long_tables_go_by_columns(samples, rows, labels, suits):
+    patterns = pack(np.zeros((samples, 32, 1024), bool))
+    tables = fold(patterns[:1].swapaxes(0, 1), shared=False)
+    assert suits_columns(patterns, tables, np.full(32, rows), labels) == suits
 
 
 @pytest.mark.parametrize("shared", [False, True])

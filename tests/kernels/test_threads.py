@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
 
@@ -45,6 +46,35 @@ def test_a_piece_of_shared_work_is_not_shared_again():
     assert spans == [(0, 9)] * 4
     run_jobs(lambda *span: spans.append(span), jobs=9, steps=LARGE)
     assert len(spans) == 4 + 9
+
+
+@pytest.mark.parametrize("while_waiting", [False, True])
+def test_no_thread_goes_on_working_after_ctrl_c(monkeypatch, while_waiting):
+    """It comes just as the other thread is handed its work, or while the caller waits for that thread."""
+    set_threads(2)
+    caller, submit = threading.current_thread(), ThreadPoolExecutor.submit
+    started, returned, finished = threading.Event(), threading.Event(), threading.Event()
+
+    def work(first, stop):
+        if threading.current_thread() is not caller:
+            started.set()
+            returned.wait(0.2)
+            finished.set()
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def hand_over(*arguments):
+        future = submit(*arguments)
+        started.wait(60)
+        return future if while_waiting else interrupt()
+
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", hand_over)
+    monkeypatch.setattr(Future, "result", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        run_jobs(work, jobs=2, steps=LARGE)
+    assert finished.is_set()
+    returned.set()
 
 
 def test_no_threads_is_refused():

@@ -34,10 +34,11 @@ from pymae.kernels.tickets import keys_of, rows_of
 from pymae.kernels.ties import NO_TICKET, codes_of
 from pymae.kernels.tiles import TILE, gather_rows, list_ones, rows_by_slot, usual_pattern
 from pymae.kernels.transposing import transpose_bits
-from pymae.kernels.vector import any_bits, any_lane, largest, load, minimum, scratch, splat, store
+from pymae.kernels.vector import any_bits, any_lane, largest, load, minimum_where_equal, scratch, splat, store
 
 _SHARED_BATCH = 1024 // LANES  # Groups of neurons.
-_FEWEST_STEPS = 2**25  # With fewer, compiling these kernels would take longer than they are likely to save.
+# With fewer, compiling these kernels would take longer than they are likely to save.
+_FEWEST_STEPS = 2**32 if HAS_WORD_POPCOUNT else 2**25
 _QUEUE = 16
 _ENTRY = 1 + MOST_DIGITS  # Vectors: the rows to consider, then their scores.
 _QUEUE_VECTORS, _NOTE_VECTORS = _QUEUE * _ENTRY, 2 * _QUEUE // LANES
@@ -47,7 +48,8 @@ def suits_columns(patterns: Patterns, tables: Folded, counts: Integers, slot_cou
     """Whether this search is the faster. A vector popcount makes the other one hard to beat."""
     is_shared, samples = tables.heads.ndim == 2, len(patterns)
     if HAS_WORD_POPCOUNT:
-        has_queries, fewest_rows = not is_shared and samples >= 128, max(10_000, 2 * TILE * slot_count)
+        has_queries = not is_shared and samples >= 192 and patterns.shape[2] >= 8
+        fewest_rows = max(10_000, 2 * TILE * slot_count)
     else:
         has_queries = samples * len(counts) >= 384 if is_shared else samples >= 64
         fewest_rows = 5 * TILE * slot_count // 2
@@ -71,7 +73,7 @@ def nearest_by_columns(
     queries, run_keys = patterns.reshape(-1, runs, words, LANES), keys.reshape(-1, runs, LANES)
     tickets = np.empty_like(run_keys)
     by_slot = np.empty((*tickets.shape, slot_count), np.int32)
-    batches, plan = -(-len(queries) // (_SHARED_BATCH if is_shared else BATCH)), rows_by_slot(slots)
+    batches, plan = max(1, len(queries) // (_SHARED_BATCH if is_shared else BATCH)), rows_by_slot(slots)
 
     def work(first: int, stop: int) -> None:
         for run, batch in (divmod(job, batches) for job in range(first, stop)):
@@ -185,7 +187,15 @@ def _settle(
         score = np.uint64(best[query]) << np.uint64(32)
         if score | np.uint64(NO_TICKET) > winners[query]:
             tied, tickets = load(queue, (entry * _ENTRY,)), splat(NO_TICKET)
-            while bits:
-                bit, bits = trailing_zeros(bits), bits & (bits - 1)
-                tickets = minimum(tickets, (load(codes, (bit,)) * keys[query]) | ((tied & (1 << bit)) == 0))
+            if (bits & (bits - 1)) == 0:
+                tickets = _lowest(tickets, tied, trailing_zeros(bits), codes, keys[query])
+            else:  # Trying every bit is quicker than a loop whose end is mispredicted.
+                for bit in range(WORD_BITS):
+                    tickets = _lowest(tickets, tied, bit, codes, keys[query])
             winners[query] = max(winners[query], score | np.uint64(largest(tickets ^ NO_TICKET)))
+
+
+@inlined
+def _lowest(tickets: Any, tied: Any, bit: int, codes: Any, key: int) -> Any:
+    """The lowest of `tickets` and the tickets of the rows at this bit, where they are `tied`."""
+    return minimum_where_equal(tickets, load(codes, (bit,)) * key, (tied ^ NO_TICKET) & (1 << bit), splat(0))

@@ -9,6 +9,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 
 from pymae.errors import PymaeError
 
@@ -50,22 +51,28 @@ def _share(
     stretch = -(-pieces // threads)
     waiting = iter(sorted(range(pieces), key=lambda piece: piece % stretch))
 
-    def take_pieces() -> None:
+    own, *others = (threading.Lock() for _ in range(min(threads, pieces)))
+
+    def take_pieces(busy: AbstractContextManager[bool]) -> None:
         try:
             _here.is_sharing = True
-            for piece in waiting:
-                work(jobs * piece // pieces, jobs * (piece + 1) // pieces, *arguments)
+            with busy:
+                for piece in waiting:
+                    work(jobs * piece // pieces, jobs * (piece + 1) // pieces, *arguments)
         finally:
             _here.is_sharing = False
 
-    others = [_pool(os.getpid(), threads - 1).submit(take_pieces) for _ in range(min(threads, pieces) - 1)]
     try:
-        take_pieces()
-    finally:
-        list(waiting)  # After Ctrl-C, leave the other threads nothing more to take.
-        for other in others:
-            if not other.cancel():
-                other.result()
+        helpers = [_pool(os.getpid(), threads - 1).submit(take_pieces, busy) for busy in others]
+        take_pieces(own)
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    finally:  # Wherever Ctrl-C came, no thread may go on writing after this returns.
+        list(waiting)
+        for busy in others:
+            with busy:
+                pass
 
 
 @functools.lru_cache(maxsize=1)
