@@ -120,10 +120,8 @@ class HammingMemory:
             patterns_of, count = patterns, len(examples)
         else:
             patterns_of, count = self._checked(patterns).__getitem__, len(patterns)
-        values, examples = (
-            _spread(np.asarray(values, self.dtype), count, self.neurons),
-            _spread(examples, count),
-        )
+        values = _spread(np.asarray(values, self.dtype), count, self.neurons)
+        examples = _spread(examples, count)
         learners = np.arange(self.neurons) if chosen is None else np.arange(self.neurons)[chosen]
         if len(learners) == 0:
             return

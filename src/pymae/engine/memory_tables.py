@@ -31,7 +31,6 @@ class Tables:
         self._synapses, self._lanes, self._limit = synapses, lanes, limit
         groups = -(-count // lanes)
         self.lane_counts = np.zeros(groups * lanes, np.int32)
-        self._words_per_row = groups * lanes * word_count(synapses)
         lengths = folded_lengths(word_count(synapses), shared=lanes == 1)
         self.words = Folded(*(aligned_zeros((groups, 0, length, lanes), np.uint32) for length in lengths))
         self.values: Array = np.zeros((0, count), dtype)
@@ -60,7 +59,7 @@ class Tables:
         """
         start, count = self.longest, len(examples)
         self.reserve(start + count)
-        size = count * self._words_per_row
+        size = count * len(self.lane_counts) * word_count(self._synapses)
         step = _rows_at_once(count, size)
 
         def fill(first: int, stop: int) -> None:
@@ -92,7 +91,7 @@ class Tables:
         return Folded(heads, tails).unfolded()[..., 0], values.copy(), examples.copy()
 
     def patterns(self, rows: Array) -> Words:
-        """These rows of every table, as `extend` takes them."""
+        """These rows of every table, with the axes (row, group, word, lane)."""
         return self.words.at(np.s_[:, rows]).unfolded().swapaxes(0, 1)
 
     def remove(self, examples: Array) -> None:

@@ -7,18 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from pymae.kernels.cell_runs import SHORT_RUN, copy_short_run, prefetch_past
+from pymae.kernels.cell_runs import SHORT_RUN, copy_short_run
 from pymae.kernels.compiling import inlined, kernel
 from pymae.kernels.gather import Array, InRange, checked_cells
 from pymae.kernels.patterns import WORD_BITS, Patterns, pattern_shape
 from pymae.kernels.target import LANES
 from pymae.kernels.threads import run_jobs
+from pymae.kernels.vector import prefetch
 
 _BAND_BITS = 5
 _BANDS = 256 >> _BAND_BITS
 _FEWEST_SYNAPSES_PER_CELL = 8  # With fewer, visiting every cell costs more than it saves.
 _MOST_SYNAPSES = 2**21  # With more, the patterns outgrow the CPU's caches, and one sample needs threads.
 _CELLS_AT_ONCE = 256
+_AHEAD = 64  # Words.
 
 
 def fastest_in_range(offsets: Array, low: Array, high: Array) -> "InRange | InBand":
@@ -70,8 +72,9 @@ def _turn_on(first_sample: int, stop_sample: int, cells: Any, starts: Any, bits:
             for cell in range(np.uintp(first), np.uintp(min(first + _CELLS_AT_ONCE, cell_count))):
                 chosen = np.uintp(levels[cell] >> _BAND_BITS) * np.uintp(cell_count) + cell
                 start, stop = np.intp(starts[chosen]), np.intp(starts[chosen + np.uintp(1)])
-                prefetch_past(starts, chosen)  # The CPU cannot follow sixteen streams by itself.
-                prefetch_past(bits, start)
+                # The CPU cannot follow sixteen streams by itself.
+                prefetch(starts, (np.intp(chosen) + _AHEAD,))
+                prefetch(bits, (start + _AHEAD,))
                 if stop - start > SHORT_RUN:
                     _set_bits(bits, start, stop, words, sample)
                 else:

@@ -8,13 +8,12 @@ from numba.extending import intrinsic
 
 from pymae.kernels.patterns import WORD_BITS
 from pymae.kernels.target import HAS_BYTE_PERMUTE
-from pymae.kernels.vector import WORD, emit_address, emit_call, emit_pick, emit_prefetch
+from pymae.kernels.vector import WORD, emit_address, emit_call, emit_pick, emit_pointers
 
 HALF_BITS = WORD_BITS // 2
 SHORT_RUN = 8
 WINDOW = 256  # The cells that offsets of one byte can reach.
 
-_AHEAD = 256  # Bytes.
 _WIDE = ir.IntType(64)
 _QUARTER = ir.VectorType(ir.IntType(8), WINDOW // 4)
 
@@ -53,8 +52,7 @@ def _emit_read_run(
 
 def _emit_permute(builder: Any, window: Any, places: Any) -> Any:
     """The bytes at these places of a window. One instruction picks from two of its quarters."""
-    quarters = builder.bitcast(window, _QUARTER.as_pointer())
-    parts = [builder.load(builder.gep(quarters, [WORD(part)]), align=1) for part in range(4)]
+    parts = [builder.load(quarter, align=1) for quarter in emit_pointers(builder, window, _QUARTER, 4)]
     wide = emit_pick(builder, places, places, range(_QUARTER.count))
     low, high = (
         emit_call(builder, "llvm.x86.avx512.vpermi2var.qi.512", _QUARTER, first, wide, second)
@@ -142,15 +140,3 @@ def copy_short_run(typing: Any, source: Any, start: Any, target: Any, at: Any) -
         builder.store(builder.load(origin, align=1), place, align=1)
 
     return types.void(source, types.intp, target, types.intp), emit
-
-
-@intrinsic
-def prefetch_past(typing: Any, array: Any, index: Any) -> Any:
-    """Ask early for what lies a little past `array[index]`."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        emit_prefetch(
-            builder, emit_address(context, builder, array, arguments[0], [arguments[1]]), WORD(_AHEAD), 1
-        )
-
-    return types.void(array, types.intp), emit

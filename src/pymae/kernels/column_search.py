@@ -66,8 +66,8 @@ def nearest_by_columns(
     missing: int,
 ) -> tuple[Integers, Integers, Integers]:
     """Rows, distances, and the least distance in each slot (sample, neuron, slot), given each row's slot."""
-    (groups, words), is_shared = patterns.shape[1:3], tables.heads.ndim == 2
-    tables, runs = (tables.at(np.s_[None, ..., None]), 1) if is_shared else (tables, groups)
+    is_shared, tables = tables.heads.ndim == 2, tables.in_groups()
+    runs, words = len(tables.heads), patterns.shape[2]
     keys = keys_of(patterns, seed)
     # All the queries of a run go to the same tables.
     queries, run_keys = patterns.reshape(-1, runs, words, LANES), keys.reshape(-1, runs, LANES)

@@ -25,6 +25,10 @@ class Folded(NamedTuple):
         """The part that an index into the leading axes picks."""
         return Folded(self.heads[index], self.tails[index])
 
+    def in_groups(self) -> "Folded":
+        """With the axes (group, row, word, lane). A shared table gets one group and one lane."""
+        return self.at(np.s_[None, ..., None]) if self.heads.ndim == 2 else self
+
     def fill(self, words: Words) -> None:
         head, tail = self.heads.shape[-2], self.tails.shape[-2]
         if tail:

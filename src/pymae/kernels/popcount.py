@@ -15,6 +15,7 @@ from pymae.kernels.vector import (
     emit_address,
     emit_call,
     emit_full_adder,
+    emit_pointers,
     emit_prefetch,
     emit_splat,
     vector,
@@ -108,8 +109,7 @@ def _load_row(context: Any, builder: Any, kind: Any, rows: Any, place: Any, word
 
 
 def _load_several(builder: Any, start: Any, kind: Any, count: int) -> list[Any]:
-    start = builder.bitcast(start, kind.as_pointer())
-    return [builder.load(builder.gep(start, [WORD(step)]), align=4) for step in range(count)]
+    return [builder.load(place, align=4) for place in emit_pointers(builder, start, kind, count)]
 
 
 def _count(builder: Any, words: list[Any]) -> Any:

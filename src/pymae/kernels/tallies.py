@@ -14,10 +14,11 @@ from pymae.kernels.compiling import inlined
 from pymae.kernels.patterns import BITS_OF_BYTES
 from pymae.kernels.target import LANES
 from pymae.kernels.vector import (
+    VECTOR,
     WORD,
     emit_address,
     emit_full_adder,
-    emit_vectors_at,
+    emit_pointers,
     largest,
     load,
     majority,
@@ -54,7 +55,7 @@ def add_ones(typing: Any, tally: Any, vectors: Any, places: Any, start: Any) -> 
             """Add 2**digit vectors to the digits below that one, and give what they cannot hold."""
             if not digit:
                 place = builder.zext(builder.load(builder.gep(listed, [WORD(at)])), cgutils.intp_t)
-                return builder.load(*emit_vectors_at(builder, builder.gep(first, [place]), 1), align=4)
+                return builder.load(*emit_pointers(builder, builder.gep(first, [place]), VECTOR, 1), align=4)
             halves = overflow(digit - 1, at), overflow(digit - 1, at + 2 ** (digit - 1))
             digits[digit - 1], high = emit_full_adder(builder, digits[digit - 1], *halves)
             return high

@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 
 from pymae.kernels.patterns import WORD_BITS
 from pymae.kernels.target import LANES
-from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_pick, emit_vectors_at, vector
+from pymae.kernels.vector import VECTOR, WORD, emit_address, emit_pick, emit_pointers, vector
 
 
 def _transposition(side: int, swap: Callable[[Any, Any, Any, int], tuple[Any, Any]]) -> Any:
@@ -17,7 +17,7 @@ def _transposition(side: int, swap: Callable[[Any, Any, Any, int], tuple[Any, An
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         start = emit_address(context, builder, signature.args[0], arguments[0], [])
-        places = emit_vectors_at(builder, start, side)
+        places = emit_pointers(builder, start, VECTOR, side)
         rows = [builder.load(place, align=4) for place in places]
         for gap in (1 << power for power in range(side.bit_length() - 1)):
             for at in (at for at in range(side) if not at & gap):

@@ -67,9 +67,9 @@ def emit_address(context: Any, builder: Any, array_type: Any, array: Any, indice
     return cgutils.get_item_pointer(context, builder, array_type, view, indices)
 
 
-def emit_vectors_at(builder: Any, start: Any, count: int) -> list[Any]:
-    """Pointers to the `count` vectors from `start` on."""
-    start = builder.bitcast(start, VECTOR.as_pointer())
+def emit_pointers(builder: Any, start: Any, kind: Any, count: int) -> list[Any]:
+    """To the `count` items of this `kind` from `start` on."""
+    start = builder.bitcast(start, kind.as_pointer())
     return [builder.gep(start, [WORD(step)]) for step in range(count)]
 
 

@@ -41,7 +41,7 @@ class CardTables:
         self._rows, self._is_empty = int(counts.max()), counts == 0
         codes = np.empty((self._rows // LANES + 1) * LANES, np.uint32)
         fill_codes(codes)
-        heads, tails = tables.at(np.s_[None, ..., None]) if tables.heads.ndim == 2 else tables
+        heads, tails = tables.in_groups()
         _, self._room, self._head, self._lanes = heads.shape
         with _using_card(f"hold a memory of {heads.nbytes + tails.nbytes:,} bytes"):
             self._stored = [_upload(array) for array in (heads, tails, counts, codes)]
